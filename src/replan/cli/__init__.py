@@ -1,0 +1,55 @@
+"""The command line. Each command lives in its own module, which is imported only when it runs."""
+
+import os
+import sys
+from importlib.metadata import version
+
+from cyclopts import App, CycloptsError
+
+from replan.core.errors import ReplanError
+
+# Command: its module, whose `command` is a function or an App, and its line in the help.
+_COMMANDS = {
+    "serve": ("serve", "Serve a world over OpenEnv."),
+    "view": ("view", "Browse tasks, plans and runs in the viewer."),
+    "tasks": ("tasks", "List a pack's tasks."),
+    "show": ("show", "Print a task's prompt, or draw a plan."),
+    "check": ("check", "Grade a plan."),
+    "solve": ("solve", "Find and prove a task's optimum."),
+    "build": ("build", "Draw and prove a pack of tasks."),
+    "import": ("import_", "Turn your own data into a record to build from."),
+    "eval": ("eval_", "Play a split with a model or a built-in policy."),
+    "board": ("board", "Compare evaluation runs."),
+    "verify": ("verify", "Replay every task against a server, and check its rewards."),
+    "export": ("export", "Write prompts, conversations, an Arena submission or a Space."),
+    "mcp": ("mcp", "Serve a world as a standard MCP server on stdio."),
+}
+
+app = App(
+    name="replan",
+    help="Environments in which a language model repairs a real schedule after a disruption.",
+    version=lambda: version("replan"),
+)
+for _rank, (_name, (_module, _help)) in enumerate(_COMMANDS.items()):
+    app.command(f"replan.cli.{_module}:command", name=_name, help=_help, sort_key=_rank)
+
+
+def main() -> None:
+    """Run a command. An error that the user can mend is one line on standard error."""
+    try:
+        app(exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        _fail(str(error), 2)
+    except BrokenPipeError:
+        # The reader left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except ReplanError as error:
+        _fail(str(error), 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
+
+
+def _fail(message: str, status: int) -> None:
+    print("replan:", " ".join(message.split()), file=sys.stderr)
+    sys.exit(status)

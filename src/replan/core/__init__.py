@@ -1,0 +1,1 @@
+"""What every world shares: the contract, verdicts, rewards, packs and the episode."""

@@ -1,0 +1,63 @@
+"""The verdict on a rail plan. Points are given by their index on the line."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from replan.core.verdict import Verdict, Violation
+
+Rule = Literal["single_track", "headway", "platforms", "closed", "continuity", "max_delay"]
+
+
+class RailViolation(Violation, frozen=True, kw_only=True):
+    rule: Rule
+    trains: tuple[str, ...]
+    place: tuple[str, ...]  # the code of a point, or of a section's two ends
+
+
+class Order(Struct, frozen=True, kw_only=True):
+    """A plan entry as it was read, with points by code and holds in minutes."""
+
+    train: str
+    cancel: bool = False
+    origin: str | None = None  # `from`
+    to: str | None = None
+    hold: dict[str, int] = {}
+
+
+class Journey(Struct, frozen=True):
+    """What one run does. A moving run's begins at the point behind it, if it is in a section."""
+
+    train: str
+    unit: str
+    points: list[int]  # in travel order; empty if cancelled
+    arr: list[int]  # at the first point of a run that starts there, the same as `dep`
+    dep: list[int]  # at the last point, the same as `arr`
+    held: list[int]  # the points that a hold kept it at
+    delay: int  # minutes late, summed over the stops that it serves
+    served: int  # scheduled stops
+    unserved: int
+    handed_on: int  # the cost of its set's lateness after the window, on the set's last listed run
+
+
+class Stay(Struct, frozen=True):
+    """A set standing at a point before a run, or after its last. Both minutes are included."""
+
+    unit: str
+    train: str  # the run that it counts as
+    point: int
+    first: int
+    last: int | None  # None: for good
+
+
+class RailVerdict(Verdict, frozen=True, kw_only=True):
+    violations: Sequence[RailViolation]
+    orders: Sequence[Order]
+    journeys: Sequence[Journey]  # in the order of the task's runs
+    stays: Sequence[Stay]
+    delay_cost: int
+    unserved_cost: int
+    handed_on_cost: int
+    cancelled: int
+    short_turned: int

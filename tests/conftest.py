@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import replan
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of published cases and raw samples, which we may read but not redistribute."""
+    folder = Path(os.environ.get("REPLAN_SHARED") or Path(__file__).parents[2] / "shared")
+    if not (folder / "cases").is_dir():
+        stop = pytest.fail if os.environ.get("REPLAN_NO_SKIPS") else pytest.skip
+        stop(f"The published cases and samples are not in {folder}; REPLAN_SHARED names another place.")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def rail_cases(shared):
+    return replan.load_pack(shared / "cases" / "rail.jsonl.gz")
+
+
+@pytest.fixture(scope="session")
+def port_cases(shared):
+    return replan.load_pack(shared / "cases" / "port.jsonl.gz")
