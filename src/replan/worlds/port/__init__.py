@@ -1,0 +1,1 @@
+"""Berth planning at a container quay."""

@@ -1,0 +1,109 @@
+"""A port's record: its quays and the calls that they served. On disk it is gzipped JSON."""
+
+import gzip
+import zlib
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from replan.core.drawing import Source
+from replan.core.errors import ReplanError, shown
+from replan.core.files import replacing
+from replan.worlds.port.task import Natural, Site, Small
+
+RECORD_FORMAT = 1
+SHIPPED_RECORD = Path(__file__).parent / "data" / "record.json.gz"
+
+Utc = Annotated[datetime, Meta(tz=False)]
+
+
+class Quay(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    name: str
+    terminal: str = ""
+    first_section: Natural
+    last_section: Natural  # inclusive
+    section_m: float = 42.0
+    cranes: Small
+    moves_per_hour: Small  # a task raises it if the record's own hours need more
+    takes_from: str | None = None  # the quay whose ships may be diverted here
+    site: Site | None = None
+
+
+class Call(Struct, frozen=True, array_like=True):
+    """One ship's stay, as recorded."""
+
+    id: str
+    quay: str
+    first_section: Natural
+    last_section: Natural  # inclusive
+    ship: str
+    length_m: Annotated[float, Meta(gt=0)]
+    berthed: Utc
+    left: Utc
+
+
+class PortRecord(Struct, frozen=True, kw_only=True):
+    replan_port_record: int = RECORD_FORMAT
+    sources: tuple[Source, ...] = ()
+    held_out: tuple[int, ...] = ()  # eval's ISO weeks, unless the builder is given others
+    quays: tuple[Quay, ...]
+    calls: tuple[Call, ...]
+
+    def __post_init__(self) -> None:
+        quays = {quay.name: quay for quay in self.quays}
+        if len(quays) < len(self.quays):
+            raise ReplanError("Two quays have the same name.")
+        for quay in self.quays:
+            if quay.takes_from is not None and quay.takes_from not in quays.keys() - {quay.name}:
+                raise ReplanError(f"Quay {shown(quay.name)} takes ships from no other known quay.")
+        for call in self.calls:
+            _check_call(call, quays.get(call.quay))
+        for call_id, count in Counter(call.id for call in self.calls).most_common(1):
+            if count > 1:
+                raise ReplanError(f"{count} calls have the id {shown(call_id)}.")
+
+
+def _check_call(call: Call, quay: Quay | None) -> None:
+    if quay is None:
+        raise ReplanError(f"Call {shown(call.id)} is at the unknown quay {shown(call.quay)}.")
+    if not quay.first_section <= call.first_section <= call.last_section <= quay.last_section:
+        raise ReplanError(f"Call {shown(call.id)} is not within the sections of its quay.")
+    if call.left <= call.berthed:
+        raise ReplanError(f"Call {shown(call.id)} does not leave after it berths.")
+
+
+class _Version(Struct):
+    replan_port_record: int
+
+
+def write_record(path: Path, record: PortRecord) -> None:
+    """Write a record whole or not at all, and only one that can be read back."""
+    data = msgspec.json.encode(record)
+    _decode(path, data)
+    with replacing(path) as draft:
+        draft.write_bytes(gzip.compress(data, mtime=0))
+
+
+def read_record(path: Path | None = None) -> PortRecord:
+    """An imported record, or the one that ships."""
+    path = path or SHIPPED_RECORD
+    try:
+        data = gzip.decompress(path.read_bytes())
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise ReplanError(f"{path} is not a port record, as `replan import port` writes them.") from None
+    except OSError as error:
+        raise ReplanError(f"Cannot read the record {path}: {error.strerror}.") from None
+    return _decode(path, data)
+
+
+def _decode(path: Path, data: bytes) -> PortRecord:
+    try:
+        if msgspec.json.decode(data, type=_Version).replan_port_record > RECORD_FORMAT:
+            raise ReplanError(f"{path} has a record format newer than {RECORD_FORMAT}. Upgrade replan.")
+        return msgspec.json.decode(data, type=PortRecord)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise ReplanError(f"{path} is not a port record: {str(error).rstrip('.')}.") from None
