@@ -1,10 +1,13 @@
 """A rail task, in the published layout. Times are whole minutes after midnight."""
 
+from functools import cached_property
+from itertools import pairwise
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from replan.core.task import PublicTask
+from replan.worlds.rail.layout import Layout
 
 Natural = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
@@ -35,6 +38,12 @@ class Network(Struct, frozen=True, kw_only=True):
     points: tuple[Point, ...]
     sections: tuple[Section, ...]
 
+    def __post_init__(self) -> None:
+        codes = [point.code for point in self.points]
+        _require(len({code.casefold() for code in codes}) == len(codes), "two points have the same code")
+        joined = [(section.a, section.b) for section in self.sections]
+        _require(joined == list(pairwise(codes)), "each section must join a point to the next")
+
 
 class Run(Struct, frozen=True, kw_only=True):
     """One train: a value for each point of its route, and in `seg` one for each section."""
@@ -52,6 +61,13 @@ class Run(Struct, frozen=True, kw_only=True):
     fixed_arr: int | None = None
     fixed_from: int | None = None  # None: it already stands there
     stuck: bool = False  # caught in a closure, which `fixed_arr` allows for
+
+    def __post_init__(self) -> None:
+        lengths = {len(self.route), len(self.stops), len(self.arr), len(self.dep), len(self.seg) + 1}
+        _require(len(lengths) == 1 and len(self.seg) > 0, f"the lists of run {self.id} do not fit its route")
+        _require(None not in self.arr[1:] + self.dep[:-1], f"run {self.id} lacks a time")
+        behind = self.fixed_arr is not None and self.fixed_from is not None
+        _require(behind <= self.fixed_to < len(self.route), f"run {self.id} is placed off its route")
 
 
 class After(Struct, frozen=True, kw_only=True):
@@ -102,3 +118,36 @@ class RailTask(PublicTask, frozen=True, kw_only=True, dict=True):
     units: tuple[Unit, ...]
     closures: tuple[Closure, ...] = ()
     rules: Rules = Rules()
+
+    def __post_init__(self) -> None:
+        line = tuple(point.code for point in self.network.points)
+        for run in self.runs:
+            ends = [line.index(code) for code in (run.route[0], run.route[-1]) if code in line]
+            stretch = line[min(ends, default=0) : max(ends, default=0) + 1]
+            _require(run.route in (stretch, stretch[::-1]), f"run {run.id} does not follow the line")
+        for closure in self.closures:
+            fits = len(closure.where) == (1 if closure.kind == "track" else 2)
+            _require(fits and set(closure.where) <= set(line), f"a closure is at {closure.where}")
+        self._check_sets(line)
+
+    def _check_sets(self, line: tuple[str, ...]) -> None:
+        moving = {run.id: run.fixed_arr is not None for run in self.runs}
+        worked = sorted(run for unit in self.units for run in unit.runs)
+        _require(len(moving) == len(self.runs) and worked == sorted(moving), "each run needs exactly one set")
+        for unit in self.units:
+            _require(len(unit.runs) > 0, f"set {unit.id} has no run")
+            _require(not any(moving[run] for run in unit.runs[1:]), f"a later run of set {unit.id} is moving")
+            waits = unit.at in line and unit.ready is not None
+            _require(
+                moving[unit.runs[0]] or waits, f"set {unit.id} is neither moving nor waiting on the line"
+            )
+            _require(not unit.after or unit.after.station in line, f"set {unit.id} must end off the line")
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self)
+
+
+def _require(condition: bool, otherwise: str) -> None:
+    if not condition:
+        raise ValueError(otherwise)

@@ -36,13 +36,13 @@ class Journey(Struct, frozen=True):
     dep: list[int]  # at the last point, the same as `arr`
     held: list[int]  # the points that a hold kept it at
     delay: int  # minutes late, summed over the stops that it serves
-    served: int  # scheduled stops
+    served: int  # scheduled stops, of those that were still to come
     unserved: int
     handed_on: int  # the cost of its set's lateness after the window, on the set's last listed run
 
 
 class Stay(Struct, frozen=True):
-    """A set standing at a point before a run, or after its last. Both minutes are included."""
+    """A set standing at a point before it leaves, or after its last run. Both minutes are included."""
 
     unit: str
     train: str  # the run that it counts as

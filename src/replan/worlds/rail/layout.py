@@ -1,0 +1,95 @@
+"""A task indexed for simulation: points and sections by number. It is made once for each task."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from replan.worlds.rail.task import Closure, RailTask, Run, Unit
+
+
+@dataclass(frozen=True, slots=True)
+class Path:
+    """A run's timetable. Its lists go by position on the route; section i follows position i."""
+
+    run: "Run"
+    number: int  # its place among the task's runs
+    points: list[int]
+    sections: list[int]
+    up: bool  # towards higher point numbers
+    stops: tuple[bool, ...]
+    arr: list[int]  # at the origin, the departure
+    dep: list[int]  # at the end, the arrival
+    seg: tuple[int, ...]
+    slow: list[list["Closure"]]
+    moving: bool
+    first: int  # the first position that is still to be planned
+    last: int
+    to_come: int  # scheduled stops that were not reached before the window
+
+    def running(self, position: int, entered: int) -> int:
+        """The least minutes through the section after `position`, for a train that enters it then."""
+        extras = (zone.extra for zone in self.slow[position] if zone.start <= entered < zone.end)
+        return self.seg[position] + max(extras, default=0)
+
+
+@dataclass(frozen=True, slots=True)
+class Duty:
+    """A set and the runs that it works."""
+
+    unit: "Unit"
+    paths: list[Path]
+    at: int | None  # the point where it waits at the start
+    home: int | None  # the point where it must end the window
+
+
+class Layout:
+    def __init__(self, task: "RailTask") -> None:
+        points = task.network.points
+        self.codes = [point.code for point in points]
+        self.index = {code: i for i, code in enumerate(self.codes)}
+        self.names = {point.name.casefold(): point.code for point in points}
+        self.names |= {code.casefold(): code for code in self.codes}
+        self.closed = [self._over(task, "closed", i) for i in range(len(points) - 1)]
+        self.slow = [self._over(task, "slow", i) for i in range(len(points) - 1)]
+        self.tracks_out = [
+            [c for c in task.closures if c.kind == "track" and c.where[0] == code] for code in self.codes
+        ]
+        self.paths = {run.id: self._path(task, run, number) for number, run in enumerate(task.runs)}
+        self.duties = [
+            Duty(
+                unit,
+                [self.paths[run] for run in unit.runs],
+                at=None if unit.at is None else self.index[unit.at],
+                home=self.index[unit.after.station] if unit.after else None,
+            )
+            for unit in task.units
+        ]
+        self.to_come = sum(path.to_come for path in self.paths.values())
+
+    def _over(self, task: "RailTask", kind: str, section: int) -> list["Closure"]:
+        spans = ((c, [self.index[code] for code in c.where]) for c in task.closures if c.kind == kind)
+        return [closure for closure, ends in spans if min(ends) <= section < max(ends)]
+
+    def _path(self, task: "RailTask", run: "Run", number: int) -> Path:
+        points = [self.index[code] for code in run.route]
+        sections = [min(pair) for pair in pairwise(points)]
+        first = 0 if run.fixed_arr is None else run.fixed_to
+        reached = run.fixed_arr is not None and run.fixed_arr < task.start
+        dep = [minute or 0 for minute in (*run.dep[:-1], run.arr[-1])]
+        return Path(
+            run=run,
+            number=number,
+            points=points,
+            sections=sections,
+            up=points[0] < points[1],
+            stops=run.stops,
+            arr=[dep[0], *(minute or 0 for minute in run.arr[1:])],
+            dep=dep,
+            seg=run.seg,
+            slow=[self.slow[section] for section in sections],
+            moving=run.fixed_arr is not None,
+            first=first,
+            last=len(points) - 1,
+            to_come=sum(run.stops[first + reached :]),
+        )

@@ -1,0 +1,111 @@
+"""Rail's side of the World contract."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from replan.core.drawing import Drawer
+from replan.core.errors import require_extra
+from replan.core.plans import Plan
+from replan.core.solving import Limits, Solution
+from replan.core.task import Reference
+from replan.core.world import Detail, World
+from replan.worlds.rail import check, policies, prompt
+from replan.worlds.rail.plan import ENTRY_SCHEMA, read_orders
+from replan.worlds.rail.simulator import simulate
+from replan.worlds.rail.task import RailTask
+from replan.worlds.rail.verdict import RailVerdict
+
+
+class RailWorld(World[RailTask, RailVerdict]):
+    name = "rail"
+    title = "Dispatch the trains of a disrupted single-track line"
+    env_name = "rail_ops"
+    env_prefix = "RAIL"
+    rubric_name = "RailPlanRubric"
+    clean_name = "runs_clean"
+    size_name = "runs"
+    rules_version = 1
+    prompt_version = 1
+    task_type = RailTask
+    verdict_type = RailVerdict
+    entry_schema = ENTRY_SCHEMA
+    policies = MappingProxyType(
+        {"empty": policies.empty, "cancel-all": policies.cancel_all, "greedy": policies.greedy}
+    )
+    pack_path = Path(__file__).parent / "data" / "tasks.jsonl.gz"
+
+    def simulate(self, task: RailTask, entries: list[object]) -> RailVerdict:
+        return simulate(task, *read_orders(task, entries))
+
+    def gap_k(self, task: RailTask) -> int:
+        return task.rules.gap_k
+
+    def floor(self, task: RailTask) -> int:
+        from replan.worlds.rail.floor import floor
+
+        return floor(task)
+
+    def solve(self, task: RailTask, limits: Limits) -> Solution:
+        require_extra("solve", "ortools")
+        from replan.worlds.rail.solver import solve
+
+        return solve(task, limits)
+
+    def size(self, task: RailTask) -> int:
+        return len(task.runs)
+
+    def group(self, task: RailTask) -> str:
+        return task.day
+
+    def rules_text(self, task: RailTask) -> str:
+        return prompt.rules_text(task)
+
+    def situation_text(self, task: RailTask, detail: Detail) -> str:
+        return prompt.situation_text(task, detail)
+
+    def example_plan(self, task: RailTask) -> Plan:
+        return prompt.example_plan(task)
+
+    def check_fields(self, task: RailTask, verdict: RailVerdict, detail: Detail) -> dict[str, Any]:
+        return check.check_fields(task, verdict, detail)
+
+    def check_lines(self, task: RailTask, verdict: RailVerdict, detail: Detail) -> list[str]:
+        return check.check_lines(task, verdict, detail)
+
+    def submit_fields(self, verdict: RailVerdict) -> dict[str, Any]:
+        return {
+            "delay_cost": verdict.delay_cost,
+            "unserved_stops_cost": verdict.unserved_cost,
+            "handed_on_cost": verdict.handed_on_cost,
+            "cancelled": verdict.cancelled,
+            "short_turned": verdict.short_turned,
+        }
+
+    def grade_fields(
+        self, task: RailTask, verdict: RailVerdict | None, reference: Reference
+    ) -> dict[str, Any]:
+        legal = verdict if verdict and verdict.legal else None
+        return {
+            "delay_cost": legal and legal.delay_cost,
+            "cancel_cost": legal and legal.unserved_cost,
+            "carry_cost": legal and legal.handed_on_cost,
+            "cancelled": verdict.cancelled if verdict else 0,
+            "short_turned": verdict.short_turned if verdict else 0,
+        }
+
+    def drawer(self, record: Path | None, held_out: frozenset[int] | None) -> Drawer[RailTask]:
+        from replan.worlds.rail.draw import RailDrawer
+
+        return RailDrawer(record, held_out)
+
+    def chart(self, task: RailTask, verdict: RailVerdict) -> str:
+        from replan.worlds.rail.chart import chart
+
+        return chart(task, verdict)
+
+    def importer(self) -> Callable[..., Mapping[str, Any]]:
+        from replan.worlds.rail.importer import import_record
+
+        return import_record
