@@ -1,0 +1,27 @@
+#!/bin/sh
+# The image's install step: install.sh arena|full VENV [OPENENV_VERSION]
+# No extra is installed, so neither target has a solver.
+set -eu
+target=$1 venv=$2 openenv=${3:-}
+source=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+case $target in
+    # OpenEnv requires these for its web page, its model-judged rubrics and its command line.
+    arena) printf '%s\n' gradio openai huggingface-hub typer ;;
+    full) ;;
+    *) echo "install.sh: the target is arena or full, not $target" >&2; exit 2 ;;
+esac >"$scratch/excludes.txt"
+
+# The version that is asked for replaces both the pin and the range in pyproject.toml.
+pinned=$(sed -n 's/^openenv==\([^ ]*\).*/\1/p' "$source/constraints.txt")
+echo "openenv==${openenv:-$pinned}" >"$scratch/overrides.txt"
+sed '/^openenv==/d' "$source/constraints.txt" >"$scratch/constraints.txt"
+
+python3 -m venv "$scratch/tools"
+"$scratch/tools/bin/pip" install --quiet --no-cache-dir --constraint "$scratch/constraints.txt" uv
+python3 -m venv --without-pip "$venv"
+"$scratch/tools/bin/uv" pip install --python "$venv" --no-cache --compile-bytecode \
+    --constraints "$scratch/constraints.txt" --overrides "$scratch/overrides.txt" \
+    --excludes "$scratch/excludes.txt" "$source"
