@@ -1,0 +1,38 @@
+"""Reading a TOML file that a person wrote."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from replan.core.errors import ReplanError
+
+S = TypeVar("S")
+
+
+def read_toml(path: Path, kind: type[S]) -> S:
+    """The file as a `kind`. A mistake, or a `__post_init__`'s `ValueError`, is reported with its place."""
+    try:
+        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ReplanError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ReplanError(f"{path} is not valid TOML: {error}.") from None
+    try:
+        return msgspec.convert(fields, kind, strict=False)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$.")
+        where = f"{_in_words(place.rstrip('`'), fields)}: " if place else ""
+        raise ReplanError(f"{path}: {where}{cause.rstrip('.')}.") from None
+
+
+def _in_words(place: str, fields: dict[str, Any]) -> str:
+    """`points[2].km` as `points, entry 3 (HDG), km`. An entry is known by its first value."""
+    if not (found := re.match(r"(\w+)\[(\d+)\]\.?(.*)", place)):
+        return place
+    key, index, rest = found[1], int(found[2]), found[3]
+    entry = fields[key][index]
+    label = f" ({next(iter(entry.values()))})" if isinstance(entry, dict) and entry else ""
+    return ", ".join(filter(None, [key, f"entry {index + 1}{label}", rest]))
