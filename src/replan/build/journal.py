@@ -1,0 +1,59 @@
+"""Finished proofs on disk, so that a build that was killed goes on where it stopped.
+
+It is JSON Lines: a header, then a proof a line under its job's key. The key covers the task, the time limit
+and the code, so a proof made for anything else is never found.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from replan.build.proof import Proof
+from replan.core.errors import ReplanError
+from replan.core.files import replacing
+
+JOURNAL_FORMAT = 1
+
+
+class _Header(msgspec.Struct):
+    replan_journal: int
+
+
+class _Line(msgspec.Struct):
+    key: str
+    proof: Proof
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._proofs: dict[str, Proof] = {}
+        if not path.exists():
+            with replacing(path) as draft:
+                draft.write_bytes(msgspec.json.encode(_Header(JOURNAL_FORMAT)))
+        header, *lines = path.read_bytes().split(b"\n")
+        self._check(header)
+        for line in lines:
+            with suppress(ValueError):  # a line that a kill cut short is proven again
+                entry = msgspec.json.decode(line, type=_Line)
+                self._proofs[entry.key] = entry.proof
+
+    def get(self, key: str) -> Proof | None:
+        return self._proofs.get(key)
+
+    def add(self, key: str, proof: Proof) -> None:
+        self._proofs[key] = proof
+        with self._path.open("ab") as file:
+            # The line break comes first, so that a cut line cannot spoil the next.
+            file.write(b"\n" + msgspec.json.encode(_Line(key, proof)))
+
+    def _check(self, header: bytes) -> None:
+        try:
+            version = msgspec.json.decode(header, type=_Header).replan_journal
+        except ValueError:
+            raise ReplanError(f"{self._path} is not a build's journal. Move it, or change --out.") from None
+        if version > JOURNAL_FORMAT:
+            raise ReplanError(
+                f"{self._path} has a journal format newer than {JOURNAL_FORMAT}. Upgrade replan."
+            )

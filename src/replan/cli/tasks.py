@@ -1,0 +1,103 @@
+"""`replan tasks`."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from cyclopts import Parameter
+from rich.progress import track
+
+from replan.build.survey import SurveyRow, survey
+from replan.cli.common import JsonFlag, PackPath, err, print_json
+from replan.core.errors import ReplanError
+from replan.core.pack import Pack
+from replan.core.task import SPLITS, Task
+from replan.worlds import WORLDS, load_pack, world_pack
+
+
+def command(
+    world: str | None = None,
+    *,
+    split: str | None = None,
+    tier: str | None = None,
+    table: Annotated[bool, Parameter(negative="")] = False,
+    pack: PackPath = None,
+    json: JsonFlag = False,
+) -> None:
+    """List a pack's tasks or, with no world, the worlds.
+
+    Parameters
+    ----------
+    world
+        A world's name.
+    split
+        Only this split.
+    tier
+        Only this tier.
+    table
+        Sum up by split and tier in Markdown, with each built-in policy's mean rewards.
+    """
+    if world is None and pack is None:
+        if split or tier or table:
+            raise ReplanError(f"Name a world ({', '.join(WORLDS)}), or give --pack.")
+        _worlds(json)
+        return
+    opened = load_pack(pack or "") if world is None else world_pack(world, pack)
+    ids = opened.ids(split, tier)
+    if not ids:
+        raise ReplanError(f"The pack has no task in split {split} and tier {tier}.")
+    if table:
+        _table(opened, ids, json)
+    else:
+        _list([opened[task_id] for task_id in ids], json)
+
+
+def _worlds(json: bool) -> None:
+    counts = {name: load_pack(name).counts if it.pack_path.is_file() else {} for name, it in WORLDS.items()}
+    if json:
+        print_json(
+            [{"world": name, "title": it.title, "counts": counts[name]} for name, it in WORLDS.items()]
+        )
+        return
+    rows = [
+        [name, *(counts[name].get(split, 0) for split in SPLITS), it.title] for name, it in WORLDS.items()
+    ]
+    _columns(["world", *SPLITS, ""], rows)
+
+
+def _list(tasks: Sequence[Task], json: bool) -> None:
+    world = tasks[0].world
+    rows = [
+        [task.id, task.split, task.tier, world.size(task.public), world.group(task.public)] for task in tasks
+    ]
+    if json:
+        print_json(
+            [dict(zip(("task_id", "split", "tier", "size", "group"), row, strict=True)) for row in rows]
+        )
+    else:
+        _columns(["task", "split", "tier", world.size_name, "group"], rows)
+
+
+def _columns(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """A line a row however narrow the terminal is, so that an id can be copied or piped."""
+    lines = [header, *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _table(pack: Pack, ids: Sequence[str], json: bool) -> None:
+    shown = track(ids, "Grading", console=err, transient=True, disable=not err.is_terminal)
+    rows = survey(pack[task_id] for task_id in shown)
+    if json:
+        print_json(rows)
+        return
+    header = ["split", "tier", "tasks", "groups", pack.world.size_name, *pack.world.policies, "greedy legal"]
+    for cells in [header, ["---"] * len(header), *map(_cells, rows)]:
+        print("|", " | ".join(" ".join(cell.replace("|", r"\|").split()) for cell in cells), "|")
+
+
+def _cells(row: SurveyRow) -> list[str]:
+    sizes = f"{row.median_size} ({row.least_size}-{row.most_size})"
+    means = [" / ".join(f"{mean:.3f}" for mean in it.rewards.values()) for it in row.policies.values()]
+    legal = f"{row.policies['greedy'].legal:.0%}"
+    return [row.split, row.tier, str(row.tasks), str(row.groups), sizes, *means, legal]
