@@ -1,0 +1,76 @@
+"""A world's server, put together."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import msgspec
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from replan.core.errors import ReplanError
+from replan.serve.arena import ArenaEnvironment
+from replan.serve.client import ServerInfo
+from replan.serve.gate import Gate
+from replan.serve.host import Host
+from replan.serve.run import allow_open_files
+from replan.serve.sessions import Sessions
+from replan.serve.settings import Settings
+from replan.serve.task_api import task_api
+from replan.serve.tools import ToolsEnvironment
+
+
+def create_app(settings: Settings) -> FastAPI:
+    host = Host(settings)
+    style = ArenaEnvironment if host.options.style == "arena" else ToolsEnvironment
+    sessions = Sessions(host, style)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        allow_open_files(4 * settings.max_sessions + 1024)  # an `MCPToolClient` holds two connections
+        reclaiming = asyncio.create_task(sessions.reclaim_idle())
+        yield
+        reclaiming.cancel()
+
+    # The version is that of OpenEnv's HTTP API, which `openenv validate` reads here.
+    app = FastAPI(title=host.pack.world.env_name, version="1.0.0", lifespan=lifespan)
+    app.add_middleware(Gate, sessions=sessions, read_action=style.read_action)
+    app.exception_handler(ReplanError)(_bad_request)
+    app.exception_handler(RequestValidationError)(_invalid_request)
+    app.include_router(task_api(host.pack))
+    _add_status(app, host)
+    sessions.register_routes(app)
+    return app
+
+
+def _add_status(app: FastAPI, host: Host) -> None:
+    pack = host.pack
+    info = ServerInfo(
+        tasks=pack.counts,
+        world=pack.world.name,
+        env_name=pack.world.env_name,
+        checksum=pack.manifest.checksum,
+        options=host.options,
+    )
+
+    @app.get("/healthz", tags=["Health"])
+    async def healthz() -> Response:
+        """What this server serves."""
+        return Response(msgspec.json.encode(info), media_type="application/json")
+
+    @app.get("/metrics", tags=["Health"])
+    async def metrics() -> Response:
+        """Metrics for Prometheus."""
+        return Response(generate_latest(host.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+async def _bad_request(_: Request, error: ReplanError) -> Response:
+    return JSONResponse({"detail": str(error)}, 400)
+
+
+async def _invalid_request(_: Request, error: RequestValidationError) -> Response:
+    """FastAPI's own answer repeats the input, and fails if that holds a NaN."""
+    problems = [{key: problem[key] for key in ("type", "loc", "msg")} for problem in error.errors()]
+    return JSONResponse({"detail": problems}, 422)

@@ -1,0 +1,177 @@
+"""One session's environment. It carries actions to an `Episode` and back, and has no rules of its own."""
+
+import time
+import uuid
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from typing import Any, ClassVar
+
+from fastapi import HTTPException
+
+from replan.core.episode import Episode, Step
+from replan.core.errors import ReplanError, shown
+from replan.serve.framework import Action, Environment, EnvironmentMetadata, Observation, Rubric, State
+from replan.serve.host import Host, Play
+from replan.serve.rubric import plan_rubric
+
+_NO_EPISODE = (
+    "This session has no episode: it was never reset, or it replaces one that was dropped or reclaimed. "
+    "Plain HTTP keeps no session at all. Call reset to start again. In the tools style, reset with "
+    "resumable=true and send its token as arguments.episode_token, to continue an episode on any route."
+)
+_NO_SUCH_TOKEN = (
+    "No episode has this episode_token: it lay idle for too long, or it ended and made room for others, or "
+    "it belongs to another replica or an earlier run of this server. Call reset to start again."
+)
+
+
+@dataclass(frozen=True)
+class Call:
+    """What an action asks for, whatever its style."""
+
+    tool: object
+    plan: object = None
+    token: object = None
+    refusal: object = None  # why the message that this call stands in for could not be read
+
+    def make(self, episode: Episode) -> Step:
+        if isinstance(self.refusal, str):
+            return episode.refuse(self.refusal)
+        return episode.call(self.tool, self.plan)
+
+
+class EpisodeState(State):
+    task_id: str | None = None
+    split: str | None = None
+    checks_used: int = 0
+    tool_calls: int = 0
+    done: bool = False
+    reward: float | None = None
+    grade: dict[str, Any] | None = None
+
+
+class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
+    """A style adds the shapes of its actions and observations."""
+
+    SUPPORTS_CONCURRENT_SESSIONS = True
+    REQUIRES_SINGLE_THREAD_EXECUTOR = True  # or OpenEnv starts a thread for each session
+
+    action_cls: ClassVar[type[Action]]
+    observation_cls: ClassVar[type[Observation]]
+    reset_observation_cls: ClassVar[type[Observation]]
+    rubric: Rubric
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(rubric=plan_rubric(host.pack.world))
+        self.host = host
+        self.play: Play | None = None
+
+    @staticmethod
+    @abstractmethod
+    def read_action(sent: object, refusal: str | None) -> dict[str, Any]:
+        """An action that OpenEnv will accept: the one that was sent, or else one that carries a refusal."""
+
+    @abstractmethod
+    def _call(self, action: Any) -> Call: ...
+
+    @abstractmethod
+    def _first_observation(self, play: Play) -> Observation: ...
+
+    @abstractmethod
+    def _observation(self, call: Call, step: Step, metadata: dict[str, Any]) -> Observation: ...
+
+    def reset(self, /, seed: object = None, episode_id: object = None, **given: Any) -> Observation:
+        """Start an episode. Unknown keywords are ignored, as trainers pass whole dataset rows."""
+        try:
+            task = self.host.pack.pick(given.get("task_id"), given.get("split"), given.get("index"), seed)
+            chosen = {name: given[name] for name in ("detail", "reward") if given.get(name) is not None}
+            options = replace(self.host.options, **chosen)
+            play = self.host.start(task, options, _episode_id(episode_id), self._resumable(given))
+        except ReplanError as error:
+            raise HTTPException(400, str(error)) from None
+        self.close()
+        self.play = play
+        self._reset_rubric()
+        return self._first_observation(play)
+
+    def step(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
+        call = self._call(action)
+        play = self._find(call)
+        step = self.host.step(play, call.make)
+        observation = self._observation(call, step, _ending(play) if step.done else {})
+        if step.done:
+            self._apply_rubric(action, observation)
+            observation.metadata["rubric"] = {name: r.last_score for name, r in self.rubric.named_rubrics()}
+        return observation
+
+    async def reset_async(
+        self, /, seed: object = None, episode_id: object = None, **given: Any
+    ) -> Observation:
+        return await self.host.work(lambda: self.reset(seed, episode_id, **given))
+
+    async def step_async(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
+        began = time.perf_counter()
+        observation = await self.host.work(lambda: self.step(action))
+        self.host.metrics.step_seconds.observe(time.perf_counter() - began)
+        return observation
+
+    @property
+    def state(self) -> EpisodeState:
+        if self.play is None:
+            return EpisodeState()
+        episode = self.play.episode
+        return EpisodeState(
+            episode_id=self.play.episode_id,
+            step_count=self.play.steps,
+            task_id=episode.task.id,
+            split=episode.task.split,
+            checks_used=episode.checks_used,
+            tool_calls=episode.calls_used,
+            done=episode.done,
+            reward=episode.reward if episode.done else None,
+            grade=episode.grade_fields(),
+        )
+
+    def get_metadata(self) -> EnvironmentMetadata:
+        world = self.host.pack.world
+        return EnvironmentMetadata(name=world.env_name, description=world.title, version=version("replan"))
+
+    def close(self) -> None:
+        play, self.play = self.play, None
+        if play:
+            self.host.leave(play)
+
+    def _resumable(self, given: dict[str, Any]) -> bool:
+        resumable = given.get("resumable")
+        if resumable not in (None, False, True):
+            raise ReplanError(f"resumable must be true or false, not {shown(resumable)}.")
+        if resumable and self.host.options.style != "tools":
+            raise ReplanError("Only the tools style has resumable episodes.")
+        return bool(resumable)
+
+    def _find(self, call: Call) -> Play:
+        """The episode that a call is for. Having none is an error, never a reward of 0."""
+        token = call.token if call.token is not None else self.play and self.play.token
+        play = self.play if token is None else self.host.find(token)
+        if play is None:
+            self.host.metrics.lost_steps.inc()
+            why = _NO_EPISODE if token is None else _NO_SUCH_TOKEN
+            raise HTTPException(409, f"{call.refusal} {why}" if isinstance(call.refusal, str) else why)
+        if self.play is None or self.play.token or self.play.episode.done:
+            self.play = play  # the session follows a token, unless that would lose an episode of its own
+        return play
+
+
+def _episode_id(given: object) -> str:
+    if given is None:
+        return str(uuid.uuid4())
+    if not isinstance(given, str | int) or len(str(given)) > 255:
+        raise ReplanError(f"episode_id must be text of at most 255 characters, not {shown(given)}.")
+    return str(given)
+
+
+def _ending(play: Play) -> dict[str, Any]:
+    grade = play.episode.grade_fields()
+    ending = {"episode_id": play.episode_id, "end_reason": play.episode.end_reason}
+    return ending | {"grade": grade} if grade else ending

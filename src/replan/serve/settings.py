@@ -1,0 +1,116 @@
+"""What a server is told, by flag or by environment variable."""
+
+import os
+from dataclasses import KW_ONLY, dataclass, field, replace
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, CycloptsError, Parameter
+from cyclopts.config import Env
+from cyclopts.validators import Number
+
+from replan.core.errors import ReplanError, shown
+from replan.core.options import EpisodeOptions
+from replan.core.pack import Pack
+from replan.core.task_list import read_task_list
+from replan.worlds import WORLDS, world_pack
+
+VARIABLES = Env("REPLAN_", command=False)
+
+_POSITIVE = Parameter(validator=Number(gt=0))
+_SWITCH = Parameter(negative="")
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Settings:
+    """A server's settings.
+
+    Attributes
+    ----------
+    world
+        A world's name, as listed by replan tasks.
+    arena
+        Serve the arena style: one JSON object a reply, and plain text back.
+    pack
+        A pack or published tasks.jsonl, instead of the shipped pack.
+    split
+        Serve only this split. May be given more than once.
+    tasks
+        Serve only the tasks whose ids this file lists, one a line.
+    host
+        The address to listen on. 0.0.0.0 opens the server to the network.
+    port
+        The port to listen on, or 0 for any free one.
+    max_sessions
+        Sessions open at once.
+    max_resumable
+        Resumable episodes kept. Finished ones make room for new ones.
+    idle_timeout
+        Seconds of silence after which a session or a resumable episode is reclaimed.
+    ping_interval
+        Seconds between WebSocket pings, or 0 for none.
+    ping_timeout
+        Seconds that a client may take to answer a ping.
+    watch
+        Show live and recent episodes in the viewer.
+    web
+        Serve OpenEnv's web UI at /web, in the tools style and where Gradio is installed.
+    """
+
+    world: str
+    _: KW_ONLY
+    arena: Annotated[bool, _SWITCH] = False
+    pack: Path | None = None
+    split: Annotated[tuple[str, ...], Parameter(negative="", show_default=False)] = ()
+    tasks: Path | None = None
+    options: Annotated[EpisodeOptions, Parameter(name="*")] = field(default_factory=EpisodeOptions)
+    host: str = "127.0.0.1"
+    port: Annotated[int, Parameter(validator=Number(gte=0, lte=65535))] = 8000
+    max_sessions: Annotated[
+        int, _POSITIVE, Parameter(env_var=["REPLAN_MAX_SESSIONS", "MAX_CONCURRENT_ENVS"])
+    ] = 1024
+    max_resumable: Annotated[int, _POSITIVE] = 4096
+    idle_timeout: Annotated[float, _POSITIVE] = 3600
+    ping_interval: Annotated[float, Parameter(validator=Number(gte=0))] = 30
+    ping_timeout: Annotated[float, _POSITIVE] = 3600
+    watch: Annotated[bool, _SWITCH] = False
+    web: bool = True
+
+    def served_pack(self) -> Pack:
+        """The tasks on offer. Every route is given this pack, and can reach no other."""
+        pack = world_pack(self.world, self.pack)
+        if self.tasks:
+            pack = pack.subset(read_task_list(self.tasks))
+        if self.split:
+            pack = pack.subset([task_id for split in self.split for task_id in pack.ids(split)])
+        return pack
+
+    def episode_options(self) -> EpisodeOptions:
+        """The options, with limits that were not given taken from the original servers' variables."""
+        options, prefix = self.options, WORLDS[self.world].env_prefix
+        for name, variable in (("max_checks", "MAX_CHECKS"), ("max_calls", "MAX_TOOL_CALLS")):
+            if getattr(options, name) is None:
+                options = replace(options, **{name: _whole(f"{prefix}_{variable}")})  # type: ignore[arg-type]
+        return replace(options, style="arena") if self.arena else options
+
+
+def settings_from_variables(world: str | None) -> Settings:
+    """The settings that `replan serve` would have with no flags."""
+
+    def given(settings: Settings) -> Settings:
+        return settings
+
+    parser = App(default_command=given, config=VARIABLES)
+    try:
+        _, bound, _ = parser.parse_args([world] if world else [], exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        raise ReplanError(str(error)) from None
+    return given(*bound.args, **bound.kwargs)
+
+
+def _whole(variable: str) -> int | None:
+    text = os.environ.get(variable, "").strip()
+    if text and not text.isdecimal():
+        raise ReplanError(f"{variable} must be a whole number, not {shown(text)}.")
+    return int(text) if text else None
