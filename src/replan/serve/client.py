@@ -58,7 +58,7 @@ def served_ids(url: str) -> list[str]:
 
 
 class RemoteEpisode:
-    """One session with one episode in it. Use it in a `with` block, which frees the session."""
+    """A session and its current episode. Use it in a `with` block, which frees the session."""
 
     def __init__(
         self,
@@ -85,9 +85,12 @@ class RemoteEpisode:
             )
         except (OSError, WebSocketException) as error:
             raise LostEpisodeError(f"Cannot open a session on {url}: {error}.") from None
-        first = self._exchange("reset", {"task_id": task_id, "detail": detail, "reward": reward})[
-            "observation"
-        ]
+        self._options = {"detail": detail, "reward": reward}
+        self.reset(task_id)
+
+    def reset(self, task_id: str) -> None:
+        """Start another episode in the same session."""
+        first = self._exchange("reset", {"task_id": task_id, **self._options})["observation"]
         self.metadata: dict[str, Any] = first["metadata"]  # of the latest observation
         self.style: Style = "arena" if "output" in first else "tools"
         self.instructions: str = first.get("output") or self.metadata["instructions"]

@@ -1,0 +1,79 @@
+"""`replan verify`."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+from rich.progress import Progress
+from rich.table import Table
+
+from replan.cli.common import JsonFlag, PackPath, WorldName, err, out, print_json
+from replan.core.errors import ReplanError
+from replan.core.grading import RewardName
+from replan.serve.settings import Settings
+from replan.serve.verify import Report, ids_to_verify, own_server, verify
+from replan.worlds import world_pack
+
+_MISSES_SHOWN = 5
+
+
+def command(
+    world: WorldName,
+    *,
+    url: str | None = None,
+    arena: Annotated[bool, Parameter(negative="")] = False,
+    reward: RewardName | None = None,
+    pack: PackPath = None,
+    split: Annotated[tuple[str, ...], Parameter(negative="", show_default=False)] = (),
+    tasks: Path | None = None,
+    json: JsonFlag = False,
+) -> None:
+    """Replay every task against a server, and check its rewards.
+
+    Parameters
+    ----------
+    url
+        A running server. Without it, one is started.
+    arena
+        Start the server in the arena style, or require that of the one at --url.
+    reward
+        Start the server with this reward, or require it of the one at --url.
+    split
+        Replay only this split. May be given more than once.
+    tasks
+        Replay only the tasks whose ids this file lists, one a line.
+    """
+    whole, wanted = (
+        world_pack(world, pack),
+        Settings(world, pack=pack, split=split, tasks=tasks).served_pack(),
+    )
+    flags = [f"--{name}={value}" for name, value in (("pack", pack), ("reward", reward)) if value]
+    with nullcontext(url) if url else own_server([world, *flags, *["--arena"] * arena]) as address:
+        served = ids_to_verify(address, whole, "arena" if arena else None, reward)
+        task_ids = [task_id for task_id in served if task_id in wanted]
+        if not task_ids:
+            raise ReplanError(f"{address} serves none of these tasks.")
+        with Progress(console=err, transient=True, disable=not err.is_terminal) as progress:
+            bar = progress.add_task("Replaying", total=len(task_ids))
+            report = verify(address, whole, task_ids, lambda: progress.advance(bar))
+    if json:
+        print_json(report)
+    else:
+        _print(report, len(whole))
+    if not report.ok:
+        raise ReplanError(f"{sum(len(outcome.misses) for outcome in report.outcomes)} episodes missed.")
+
+
+def _print(report: Report, pack_size: int) -> None:
+    out.print(
+        f"{report.world}, {report.style} style, {report.reward} reward: {report.tasks} of {pack_size} tasks"
+    )
+    table = Table("Play", "Must pay", "Lowest", "Highest", "Passed", "Missed")
+    for outcome in report.outcomes:
+        paid = ("-" if reward is None else f"{reward:.4f}" for reward in (outcome.lowest, outcome.highest))
+        table.add_row(outcome.probe, outcome.expected, *paid, str(outcome.passed), str(len(outcome.misses)))
+    out.print(table)
+    for outcome in report.outcomes:
+        for miss in outcome.misses[:_MISSES_SHOWN]:
+            out.print(f"{miss.task_id}, {outcome.probe}: {miss.why}", soft_wrap=True)
