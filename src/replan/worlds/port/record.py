@@ -16,7 +16,8 @@ from replan.core.files import replacing
 from replan.worlds.port.task import Natural, Site, Small
 
 RECORD_FORMAT = 1
-SHIPPED_RECORD = Path(__file__).parent / "data" / "record.json.gz"
+RECORD_FILE = "record.json.gz"
+SHIPPED_RECORD = Path(__file__).parent / "data" / RECORD_FILE
 
 Utc = Annotated[datetime, Meta(tz=False)]
 
@@ -89,8 +90,10 @@ def write_record(path: Path, record: PortRecord) -> None:
 
 
 def read_record(path: Path | None = None) -> PortRecord:
-    """An imported record, or the one that ships."""
+    """An imported record, given as its file or its folder, or the one that ships."""
     path = path or SHIPPED_RECORD
+    if path.is_dir():
+        path /= RECORD_FILE
     try:
         data = gzip.decompress(path.read_bytes())
     except (gzip.BadGzipFile, EOFError, zlib.error):

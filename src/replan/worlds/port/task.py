@@ -41,6 +41,7 @@ class Ship(Struct, frozen=True, kw_only=True):
     weight: Annotated[int, Meta(ge=0, le=1_000)] = 1
     berth_deadline: Hour | None = None  # only an emergency has one
     deadline_penalty: Natural = 0
+    call: str = ""  # the id in the record of the call that it is made from
 
     def __post_init__(self) -> None:
         if not self.min_cranes <= self.std_cranes <= self.max_cranes:

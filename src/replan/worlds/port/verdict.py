@@ -19,7 +19,7 @@ class PortViolation(Violation, frozen=True, kw_only=True):
 
 
 class Stay(Struct, frozen=True, gc=False):
-    """What one ship does. It holds its sections from `berth_hour` up to `departure`, and cranes to `finish`."""
+    """What one ship does. From `berth_hour` it holds sections up to `departure`, cranes up to `finish`."""
 
     ship: int
     berth_hour: int

@@ -1,0 +1,125 @@
+"""What is taken in each hour, for building a plan one ship at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from itertools import count
+from operator import or_
+
+from replan.worlds.port.cost import delay_cost
+from replan.worlds.port.motion import first_calm, stay_of, work_hours
+from replan.worlds.port.task import PortTask, Ship
+from replan.worlds.port.verdict import Stay
+
+
+class Occupancy:
+    """The sections, cranes and movements that blocks, outages and the stays added so far take.
+
+    A set of sections is an integer, in which bit n stands for section n.
+    """
+
+    def __init__(self, task: PortTask, stays: Iterable[Stay] = ()) -> None:
+        self.task = task
+        self.sections: dict[int, int] = defaultdict(int)
+        self.cranes: dict[int, int] = defaultdict(int)
+        self.moves: dict[int, int] = defaultdict(int)
+        for block in task.blocks:
+            for hour in range(block.start, block.end):
+                self.sections[hour] |= section_set(block.first, block.last)
+            if block.kind == "alongside":
+                self._work(block.start, block.end, block.cranes)
+                self.moves[block.end] += 1
+        for outage in task.rules.crane_outages:
+            self._work(outage.start, outage.end, outage.cranes)
+        for stay in stays:
+            self.add(stay)
+
+    def add(self, stay: Stay) -> None:
+        self._change(stay, 1)
+
+    def remove(self, stay: Stay) -> None:
+        self._change(stay, -1)
+
+    def _change(self, stay: Stay, sign: int) -> None:
+        held = section_set(stay.section, stay.last_section)
+        for hour in range(stay.berth_hour, stay.departure):
+            self.sections[hour] ^= held  # only stays that fit are added, so no section is taken twice
+        self._work(stay.berth_hour, stay.finish, sign * stay.cranes)
+        self.moves[stay.berth_hour] += sign
+        self.moves[stay.departure] += sign
+
+    def _work(self, start: int, end: int, cranes: int) -> None:
+        for hour in range(start, end):
+            self.cranes[hour] += cranes
+
+    def places(self, ship: Ship, hour: int, cranes: int) -> int:
+        """The set of lowest sections at which the ship can berth at this hour, breaking no rule."""
+        task, rules = self.task, self.task.rules
+        finish = hour + work_hours(ship, cranes)
+        departure = first_calm(task, ship, finish)
+        if (
+            hour < ship.arrival
+            or first_calm(task, ship, hour) > hour
+            or max(self.moves[hour], self.moves[departure]) >= rules.max_moves_per_hour
+            or max(map(self.cranes.__getitem__, range(hour, finish))) + cranes > rules.crane_pool
+        ):
+            return 0
+        taken = reduce(or_, map(self.sections.__getitem__, range(hour, departure)))
+        places = free = section_set(task.first_section, task.last_section) & ~taken
+        for offset in range(1, ship.sections):
+            places &= free >> offset
+        return places
+
+    def fits(self, stay: Stay) -> bool:
+        ship = self.task.ship_by_id[stay.ship]
+        return bool(self.places(ship, stay.berth_hour, stay.cranes) >> stay.section & 1)
+
+    def cheapest(self, ship: Ship) -> Stay:
+        """The ship's cheapest stay that fits, and of those the earliest with the fewest cranes.
+
+        There must be one: see `can_berth`.
+        """
+        best: Stay | None = None
+        choices = crane_choices(self.task, ship)
+        for hour in count(ship.arrival):
+            hopeful = [c for c in choices if best is None or time_cost(self.task, ship, hour, c) < best.cost]
+            if best is not None and not hopeful:
+                return best
+            for cranes in hopeful:
+                if places := self.places(ship, hour, cranes):
+                    stay = stay_of(self.task, ship, hour, nearest(ship, places), cranes)
+                    best = stay if best is None or stay.cost < best.cost else best
+        raise AssertionError
+
+
+def can_berth(task: PortTask, ship: Ship) -> bool:
+    """Whether the ship fits the quay and its pool when nothing else is there, as in the end nothing is."""
+    width = task.last_section - task.first_section + 1
+    return ship.sections <= width and ship.min_cranes <= task.rules.crane_pool
+
+
+def crane_choices(task: PortTask, ship: Ship) -> list[int]:
+    """The numbers of cranes worth having. One more crane that saves no hour only takes from the pool."""
+    numbers = range(ship.min_cranes, min(ship.max_cranes, task.rules.crane_pool) + 1)
+    return [n for n in numbers if n == ship.min_cranes or work_hours(ship, n) < work_hours(ship, n - 1)]
+
+
+def time_cost(task: PortTask, ship: Ship, hour: int, cranes: int) -> int:
+    """The cost of a stay, less any move."""
+    return delay_cost(ship, hour, first_calm(task, ship, hour + work_hours(ship, cranes)))
+
+
+def section_set(first: int, last: int) -> int:
+    return (1 << last + 1) - (1 << first)
+
+
+def members(sections: int) -> Iterator[int]:
+    return (section for section in range(sections.bit_length()) if sections >> section & 1)
+
+
+def nearest(ship: Ship, places: int) -> int:
+    """The place nearest to the planned one, or for an unscheduled ship the lowest."""
+    wanted = ship.planned_section or 0
+    if places >> wanted & 1:
+        return wanted
+    return min(members(places), key=lambda section: abs(section - wanted))

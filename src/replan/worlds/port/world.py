@@ -1,0 +1,96 @@
+"""The port as a `World`."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from replan.core.drawing import Drawer
+from replan.core.errors import require_extra
+from replan.core.plans import Plan
+from replan.core.solving import Limits, Solution
+from replan.core.task import Reference
+from replan.core.world import Detail, World
+from replan.worlds.port import report, text
+from replan.worlds.port.floor import floor
+from replan.worlds.port.plan import ENTRY_SCHEMA
+from replan.worlds.port.policies import POLICIES, naive_cost
+from replan.worlds.port.simulate import simulate
+from replan.worlds.port.task import PortTask
+from replan.worlds.port.verdict import PortVerdict
+
+
+class PortWorld(World[PortTask, PortVerdict]):
+    name = "port"
+    title = "Re-plan the berths and cranes of a container quay after disruptions"
+    env_name = "berth_planning"
+    env_prefix = "BERTH"
+    rubric_name = "BerthPlanRubric"
+    clean_name = "ships_clean"
+    size_name = "ships"
+    rules_version = 1
+    prompt_version = 1
+    task_type = PortTask
+    verdict_type = PortVerdict
+    entry_schema = ENTRY_SCHEMA
+    policies = POLICIES
+    pack_path = Path(__file__).parent / "data" / "tasks.jsonl.gz"
+
+    def simulate(self, task: PortTask, entries: list[object]) -> PortVerdict:
+        return simulate(task, entries)
+
+    def gap_k(self, task: PortTask) -> int:
+        return task.rules.gap_k
+
+    def floor(self, task: PortTask) -> int:
+        return floor(task)
+
+    def solve(self, task: PortTask, limits: Limits) -> Solution:
+        require_extra("solve", "ortools")
+        from replan.worlds.port.solver import solve
+
+        return solve(task, limits)
+
+    def size(self, task: PortTask) -> int:
+        return len(task.ships)
+
+    def group(self, task: PortTask) -> str:
+        return f"{task.quay} {task.week_start_utc[:10]}"
+
+    def rules_text(self, task: PortTask) -> str:
+        return text.RULES
+
+    def situation_text(self, task: PortTask, detail: Detail) -> str:
+        return text.situation(task, detail)
+
+    def example_plan(self, task: PortTask) -> Plan:
+        return text.example_plan(task)
+
+    def check_fields(self, task: PortTask, verdict: PortVerdict, detail: Detail) -> dict[str, Any]:
+        return report.check_fields(verdict, detail)
+
+    def check_lines(self, task: PortTask, verdict: PortVerdict, detail: Detail) -> list[str]:
+        return report.check_lines(verdict, detail)
+
+    def submit_fields(self, verdict: PortVerdict) -> dict[str, Any]:
+        return {"delay_cost": verdict.delay_cost, "moves": verdict.moves}
+
+    def grade_fields(
+        self, task: PortTask, verdict: PortVerdict | None, reference: Reference
+    ) -> dict[str, Any]:
+        parts = self.submit_fields(verdict) if verdict and verdict.legal else {}
+        return {"delay_cost": None, "moves": None} | parts | {"naive_cost": naive_cost(task)}
+
+    def drawer(self, record: Path | None, held_out: frozenset[int] | None) -> Drawer[PortTask]:
+        from replan.worlds.port.draw import PortDrawer
+
+        return PortDrawer(record, held_out)
+
+    def chart(self, task: PortTask, verdict: PortVerdict) -> str:
+        from replan.worlds.port.chart import chart
+
+        return chart(task, verdict)
+
+    def importer(self) -> Callable[..., Mapping[str, Any]]:
+        from replan.worlds.port.importer import import_record
+
+        return import_record
