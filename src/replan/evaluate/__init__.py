@@ -1,0 +1,1 @@
+"""Playing tasks with a model, keeping the run, and comparing runs."""
