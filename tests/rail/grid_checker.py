@@ -14,6 +14,8 @@ from itertools import combinations
 class Result:
     cost: int = 0
     blame: dict = field(default_factory=lambda: defaultdict(set))  # the runs that each broken rule blames
+    # The plan is illegal, and the rules leave open which other orders of a bad entry still apply.
+    undecided: bool = False
 
     @property
     def legal(self):
@@ -99,6 +101,7 @@ class Grid:
             if not is_moving(run):
                 return None
             self.blame("continuity", run["id"])
+            self.result.undecided |= bool(entry.keys() - {"train", "cancel"})
             entry = {}
         first, last = self.ends(run, entry)
         holds = {}
@@ -120,6 +123,7 @@ class Grid:
         if last < here or not self.points[route[last]]["turn"]:
             last = end
         if first >= last:
+            self.result.undecided |= first > 0 and last < end
             first, last = 0, end
         if (first, last) != asked:
             self.blame("continuity", run["id"])

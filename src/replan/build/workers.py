@@ -1,9 +1,11 @@
 """Where proofs run: in this process, on this machine's cores, or on Ray."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import site
+import socket
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -14,6 +16,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from replan.build.proof import Job, Proof, prove
 from replan.core.errors import ReplanError, require_extra
@@ -77,16 +80,18 @@ def _on_ray(address: str, count: int | None) -> Iterator[Workers]:
         if address == "local":
             stack.enter_context(_private_ray())
             options = {"num_cpus": count, "include_dashboard": False}
+        else:
+            _knock(address)
         import ray
 
         def room() -> int:
             if count and address != "local":
                 return count
             # More than can run, so that a cluster that scales sees the demand.
-            return 4 * max(1, int(ray.cluster_resources().get("CPU", 0)))  # type: ignore[no-untyped-call]
+            return 4 * max(1, int(ray.cluster_resources().get("CPU", 0)))
 
         try:
-            ray.init(address, logging_level="error", log_to_driver=False, **options)
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
         except (ConnectionError, ValueError) as error:
             raise ReplanError(f"Cannot reach Ray at {address}: {error}") from None
         stack.callback(ray.shutdown)
@@ -97,6 +102,19 @@ def _on_ray(address: str, count: int | None) -> Iterator[Workers]:
             raise (error.cause if isinstance(error.cause, ReplanError) else error) from None
         except ray.exceptions.RayError as error:
             raise ReplanError(f"Ray failed: {error} {_RESUME}") from None
+
+
+def _knock(address: str) -> None:
+    """Fail at once if nothing listens, where Ray would keep trying for many minutes."""
+    if address == "auto":
+        return
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        if parts.port is None:
+            raise ValueError("give it as HOST:PORT, ray://HOST:PORT or auto")
+        socket.create_connection((parts.hostname, parts.port), timeout=10).close()
+    except (OSError, ValueError) as error:
+        raise ReplanError(f"Cannot reach Ray at {address}: {error}.") from None
 
 
 @contextmanager
@@ -111,6 +129,7 @@ def _private_ray() -> Iterator[None]:
         settings = {
             "HOME": home,
             "PYTHONUSERBASE": site.getuserbase(),
+            "RAY_BACKEND_LOG_LEVEL": "warning",
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Ray's switch for loopback, on any system
         }

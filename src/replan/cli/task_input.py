@@ -2,13 +2,15 @@
 
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 from cyclopts import Parameter
 
+from replan.core.baselines import baseline_plan
 from replan.core.errors import ReplanError, unknown
-from replan.core.pack import Pack
 from replan.core.plans import MAX_PLAN_CHARS, UnreadablePlanError, read_plan
 from replan.core.task import Task
 from replan.worlds import WORLDS, load_pack
@@ -24,19 +26,22 @@ PolicyName = Annotated[
 _MAX_PLAN_BYTES = 4 * MAX_PLAN_CHARS
 
 
-def shipped_packs() -> list[Pack]:
-    """The pack of every world that has one."""
-    return [load_pack(name) for name, world in WORLDS.items() if world.pack_path.is_file()]
+class _Wrapped(msgspec.Struct):
+    """A plan among other fields, as in a model's reply or the output of `replan solve --json`."""
+
+    plan: msgspec.Raw
 
 
 def find_task(task_id: str, path: Path | None) -> Task:
-    packs = shipped_packs() if path is None else [load_pack(path)]
-    for pack in packs:
+    shipped = (world.pack_path for world in WORLDS.values() if world.pack_path.is_file())
+    known = []
+    for pack in map(load_pack, shipped if path is None else [path]):
         if task_id in pack:
             return pack[task_id]
+        known += pack.ids()
     if task_id in WORLDS:
         raise ReplanError(f"{task_id} is a world. Give a task's id, as listed by replan tasks {task_id}.")
-    raise unknown("task", task_id, [known for pack in packs for known in pack.ids()])
+    raise unknown("task", task_id, known)
 
 
 def chosen_plan(task: Task, path: Path | None, policy: str | None) -> list[object] | None:
@@ -45,13 +50,7 @@ def chosen_plan(task: Task, path: Path | None, policy: str | None) -> list[objec
         raise ReplanError("Give either a plan file or --policy, not both.")
     if path is not None:
         return _read_plan_file(path)
-    if policy is None:
-        return None
-    if policy == "optimum":
-        return list(task.reference.optimal_plan)
-    if policy not in task.world.policies:
-        raise unknown("policy", policy, [*task.world.policies, "optimum"])
-    return list(task.world.policies[policy](task.public))
+    return None if policy is None else list(baseline_plan(task, policy))
 
 
 def _read_plan_file(path: Path) -> list[object]:
@@ -67,6 +66,8 @@ def _read_plan_file(path: Path) -> list[object]:
         raise ReplanError(f"{name} is not Unicode text. Save it as JSON in UTF-8.") from None
     if not text.strip():
         raise ReplanError(f"{name} is empty. The plan with no entries is [].")
+    with suppress(ValueError, RecursionError):
+        text = bytes(msgspec.json.decode(text, type=_Wrapped).plan).decode()
     try:
         return read_plan(text)
     except UnreadablePlanError as error:
