@@ -25,6 +25,7 @@ class Path:
     moving: bool
     first: int  # the first position that is still to be planned
     last: int
+    turns: list[int]  # where it may start or end: its first and last position, and turn points between
     to_come: int  # scheduled stops that were not reached before the window
 
     def running(self, position: int, entered: int) -> int:
@@ -39,7 +40,10 @@ class Duty:
 
     unit: "Unit"
     paths: list[Path]
-    at: int | None  # the point where it waits at the start
+    # Where it waits at the start, from when, and when it can leave. They mean nothing if it is moving.
+    at: int
+    since: int
+    ready: int
     home: int | None  # the point where it must end the window
 
 
@@ -60,7 +64,9 @@ class Layout:
             Duty(
                 unit,
                 [self.paths[run] for run in unit.runs],
-                at=None if unit.at is None else self.index[unit.at],
+                at=self.index.get(unit.at or "", 0),
+                since=min(task.start, unit.ready or 0),
+                ready=unit.ready or 0,
                 home=self.index[unit.after.station] if unit.after else None,
             )
             for unit in task.units
@@ -74,7 +80,8 @@ class Layout:
     def _path(self, task: "RailTask", run: "Run", number: int) -> Path:
         points = [self.index[code] for code in run.route]
         sections = [min(pair) for pair in pairwise(points)]
-        first = 0 if run.fixed_arr is None else run.fixed_to
+        first, last = 0 if run.fixed_arr is None else run.fixed_to, len(points) - 1
+        line = task.network.points
         reached = run.fixed_arr is not None and run.fixed_arr < task.start
         dep = [minute or 0 for minute in (*run.dep[:-1], run.arr[-1])]
         return Path(
@@ -90,6 +97,7 @@ class Layout:
             slow=[self.slow[section] for section in sections],
             moving=run.fixed_arr is not None,
             first=first,
-            last=len(points) - 1,
+            last=last,
+            turns=[i for i in range(first, last + 1) if i in (first, last) or line[points[i]].turn],
             to_come=sum(run.stops[first + reached :]),
         )

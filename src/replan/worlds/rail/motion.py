@@ -35,7 +35,7 @@ def move(task: RailTask, path: Path, course: Course, ready: int) -> Times:
     arr, dep, held = [], [], []
     for i in range(course.first, course.last):
         leaves = due_out[i] if stops[i] and due_out[i] > now else now
-        loss = stop_loss if i == starts_at and i > 0 and not stops[i] else 0
+        loss = stop_loss if i == starts_at and not stops[i] else 0
         if i in holds and holds[i] > leaves:
             held.append(i)
             if not stops[i] and i != starts_at:
@@ -49,7 +49,7 @@ def move(task: RailTask, path: Path, course: Course, ready: int) -> Times:
         now = leaves + loss + (path.running(i, leaves) if slow[i] else seg[i])
         if now < due_in[i + 1]:
             now = due_in[i + 1]
-    if dep and course.last < path.last and not stops[course.last]:
+    if dep and not stops[course.last]:
         now += stop_loss
     arr.append(now)
     dep.append(now)

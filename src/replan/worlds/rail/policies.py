@@ -1,4 +1,4 @@
-"""Baselines that need no solver."""
+"""Baselines that take no thought."""
 
 from replan.core.plans import Plan
 from replan.worlds.rail.plan import write_plan
@@ -14,7 +14,3 @@ def empty(task: RailTask) -> Plan:
 def cancel_all(task: RailTask) -> Plan:
     """Cancel every train that has not left: the lazy plan that a reward must not favour."""
     return write_plan(Order(train=run.id, cancel=True) for run in task.runs if run.fixed_arr is None)
-
-
-def greedy(task: RailTask) -> Plan:
-    return []

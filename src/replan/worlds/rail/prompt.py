@@ -162,7 +162,7 @@ def _duty(duty: Duty, trains: str) -> str:
 def _whereabouts(duty: Duty) -> str:
     run = duty.paths[0].run
     if run.fixed_arr is None:
-        return f"at {duty.unit.at}, ready {clock(duty.unit.ready or 0)}"
+        return f"at {duty.unit.at}, ready {clock(duty.ready)}"
     reaches = f"{run.route[run.fixed_to]} {clock(run.fixed_arr)}"
     if run.fixed_from is None:
         return f"under way, reached {reaches}"

@@ -80,7 +80,7 @@ def headway(task: RailTask, place: tuple[str, str], uses: list[Use]) -> Iterator
             j += 1
             if other_up == up and (other_enters < enters + gap or other_leaves < leaves + gap):
                 text = (
-                    f"{other} ({clock(other_enters)}-{clock(other_leaves)}) does not stay {gap} minutes behind "
+                    f"{other} ({clock(other_enters)}-{clock(other_leaves)}) is not {gap} minutes behind "
                     f"{train} ({clock(enters)}-{clock(leaves)}) on {'-'.join(place)}."
                 )
                 yield _violation(

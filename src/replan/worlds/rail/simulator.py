@@ -57,7 +57,7 @@ class _Day:
 
     def work(self, duty: Duty) -> None:
         task, unit = self._task, duty.unit
-        at, since, ready, worked = duty.at or 0, task.start, unit.ready or 0, duty.paths[-1]
+        at, since, ready, worked = duty.at, duty.since, duty.ready, duty.paths[-1]
         for path in duty.paths:
             train = path.run.id
             course = self.continuity.course(path, self._orders.get(train))
@@ -71,7 +71,7 @@ class _Day:
             begins = path.points[course.first]
             if not path.moving:
                 self.continuity.starts(duty, path, at, begins, times.dep[0])
-                self.stays.append(Stay(unit.id, train, at, min(since, times.dep[0]), times.dep[0]))
+                self.stays.append(Stay(unit.id, train, at, since, times.dep[0]))
             stands = path.run.fixed_from is None and course.first < course.last
             if stands if path.moving else at != begins:
                 self.stays.append(Stay(unit.id, train, begins, times.arr[0], times.dep[0]))

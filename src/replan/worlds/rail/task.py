@@ -1,7 +1,7 @@
 """A rail task, in the published layout. Times are whole minutes after midnight."""
 
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -23,6 +23,12 @@ class Point(Struct, frozen=True, kw_only=True, omit_defaults=True):
     turn: bool
     lon: float | None = None
     lat: float | None = None
+
+    def __post_init__(self) -> None:
+        bare = self.tracks is None and not self.directional and not self.turn
+        _require(
+            self.kind != "junction" or bare, f"the junction {self.code} has no tracks and turns no train"
+        )
 
 
 class Section(Struct, frozen=True, kw_only=True):
@@ -66,6 +72,7 @@ class Run(Struct, frozen=True, kw_only=True):
         lengths = {len(self.route), len(self.stops), len(self.arr), len(self.dep), len(self.seg) + 1}
         _require(len(lengths) == 1 and len(self.seg) > 0, f"the lists of run {self.id} do not fit its route")
         _require(None not in self.arr[1:] + self.dep[:-1], f"run {self.id} lacks a time")
+        _require(self.stops[0] and self.stops[-1], f"run {self.id} must stop at both its ends")
         behind = self.fixed_arr is not None and self.fixed_from is not None
         _require(behind <= self.fixed_to < len(self.route), f"run {self.id} is placed off its route")
 
@@ -121,10 +128,14 @@ class RailTask(PublicTask, frozen=True, kw_only=True, dict=True):
 
     def __post_init__(self) -> None:
         line = tuple(point.code for point in self.network.points)
+        junctions = {point.code for point in self.network.points if point.kind == "junction"}
         for run in self.runs:
             ends = [line.index(code) for code in (run.route[0], run.route[-1]) if code in line]
             stretch = line[min(ends, default=0) : max(ends, default=0) + 1]
             _require(run.route in (stretch, stretch[::-1]), f"run {run.id} does not follow the line")
+            _require(
+                junctions.isdisjoint(compress(run.route, run.stops)), f"run {run.id} stops at a junction"
+            )
         for closure in self.closures:
             fits = len(closure.where) == (1 if closure.kind == "track" else 2)
             _require(fits and set(closure.where) <= set(line), f"a closure is at {closure.where}")

@@ -12,6 +12,7 @@ from replan.core.solving import Limits, Solution
 from replan.core.task import Reference
 from replan.core.world import Detail, World
 from replan.worlds.rail import check, policies, prompt
+from replan.worlds.rail.greedy import greedy
 from replan.worlds.rail.plan import ENTRY_SCHEMA, read_orders
 from replan.worlds.rail.simulator import simulate
 from replan.worlds.rail.task import RailTask
@@ -32,7 +33,7 @@ class RailWorld(World[RailTask, RailVerdict]):
     verdict_type = RailVerdict
     entry_schema = ENTRY_SCHEMA
     policies = MappingProxyType(
-        {"empty": policies.empty, "cancel-all": policies.cancel_all, "greedy": policies.greedy}
+        {"empty": policies.empty, "cancel-all": policies.cancel_all, "greedy": greedy}
     )
     pack_path = Path(__file__).parent / "data" / "tasks.jsonl.gz"
 
