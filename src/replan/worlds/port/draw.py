@@ -16,6 +16,7 @@ from replan.core.errors import ReplanError, shown
 from replan.worlds.port.disruptions import Draft
 from replan.worlds.port.policies import published
 from replan.worlds.port.record import Quay, read_record
+from replan.worlds.port.rules import crane_use
 from replan.worlds.port.simulate import simulate
 from replan.worlds.port.task import PortTask
 from replan.worlds.port.tiers import STARTER, TIERS, Tier
@@ -86,6 +87,8 @@ class PortDrawer(Drawer[PortTask]):
             raise DroppedError("too few ships")
         if len(task.ships) > TIERS[tier].ships.most:
             raise DroppedError("too many ships")
+        if any(spell.used > spell.pool for spell in crane_use(task, [])):
+            raise DroppedError("outages leave too few cranes for the ships already alongside")
         if simulate(task, list(published(task))).legal:
             raise DroppedError("the published plan is still legal")
         return task
