@@ -17,6 +17,9 @@ TOOLS = {
     "submit_plan": "Submit the final plan. It is graded once, and the episode ends.",
 }
 ARENA_TOOLS = ("check_plan", "submit_plan", "finish")
+PLAN_HELP = "The whole plan: a list of entries, or that list as JSON text."
+GOAL = "Any legal plan scores above any illegal one, and the lower its cost the higher."
+NO_CALL = "Your reply called no tool. Call check_plan or submit_plan."
 
 _MOST_LISTED = 20
 
@@ -30,18 +33,26 @@ def tool_schema(world: World[Any, Any], tool: str) -> dict[str, Any]:
     if tool == "get_situation":
         return {"type": "object", "properties": {}}
     plan = {
-        "description": "The whole plan: a list of entries, or that list as JSON text.",
+        "description": PLAN_HELP,
         "anyOf": [{"type": "array", "items": dict(world.entry_schema)}, {"type": "string"}],
     }
     return {"type": "object", "properties": {"plan": plan}, "required": ["plan"]}
 
 
+def function_tools(world: World[Any, Any]) -> list[dict[str, Any]]:
+    """The tools as chat templates and OpenAI-compatible endpoints take them."""
+    return [
+        {
+            "type": "function",
+            "function": {"name": name, "description": about, "parameters": tool_schema(world, name)},
+        }
+        for name, about in TOOLS.items()
+    ]
+
+
 def _listed(lines: Sequence[str]) -> list[str]:
     rest = len(lines) - _MOST_LISTED
     return [*lines[:_MOST_LISTED], f"And {rest} more."] if rest > 0 else list(lines)
-
-
-_GOAL = "Any legal plan scores above any illegal one, and the lower its cost the higher."
 
 
 @dataclass(frozen=True)
@@ -55,7 +66,7 @@ class ToolReplies:
         example = compact({"plan": self.task.world.example_plan(self.task.public)})
         return (
             f"Test drafts with check_plan (up to {self.options.checks} times), then call submit_plan once, "
-            f"within {self.options.calls} calls in all, or score 0. {_GOAL} "
+            f"within {self.options.calls} calls in all, or score 0. {GOAL} "
             f"Each call takes the whole plan, as in:\n{example}"
         )
 
@@ -98,7 +109,7 @@ class ArenaReplies:
             f"Each reply is exactly one JSON object with the whole plan, as in:\n{example}\n"
             f'Test drafts with "check_plan" (up to {self.options.checks} times), then use "submit_plan" '
             f'once, within {self.options.calls} replies in all, or score 0. {{"tool":"finish"}} gives up. '
-            f"{_GOAL}"
+            f"{GOAL}"
         )
 
     def situation(self, text: str, checks: int, calls: int) -> str:
