@@ -8,8 +8,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 case $target in
-    # OpenEnv requires these for its web page, its model-judged rubrics and its command line.
-    arena) printf '%s\n' gradio openai huggingface-hub typer ;;
+    # These are for OpenEnv's web page, model-judged rubrics and command line, and for replan's board.
+    arena) printf '%s\n' gradio openai huggingface-hub typer numpy ;;
     full) ;;
     *) echo "install.sh: the target is arena or full, not $target" >&2; exit 2 ;;
 esac >"$scratch/excludes.txt"

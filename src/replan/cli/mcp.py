@@ -1,0 +1,33 @@
+"""`replan mcp`."""
+
+import asyncio
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from replan.cli.common import PackPath, WorldName
+from replan.core.options import EpisodeOptions
+from replan.worlds import world_pack
+
+
+def command(
+    world: WorldName,
+    *,
+    pack: PackPath = None,
+    split: str | None = None,
+    options: Annotated[EpisodeOptions | None, Parameter(name="*")] = None,
+) -> None:
+    """Serve a world as a standard MCP server on stdio, for a desktop assistant to play.
+
+    Parameters
+    ----------
+    split
+        Offer only this split's tasks.
+    """
+    tasks = world_pack(world, pack)
+    if split:
+        tasks = tasks.subset(tasks.ids(split))
+
+    from replan.integrations.mcp import serve_stdio
+
+    asyncio.run(serve_stdio(tasks, options or EpisodeOptions()))

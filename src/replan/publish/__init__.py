@@ -1,0 +1,1 @@
+"""What `replan export` writes: training data, an Arena submission and a Space."""

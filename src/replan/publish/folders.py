@@ -1,0 +1,41 @@
+"""What the exports that are folders share: a card for the Hugging Face Hub, and an image's settings."""
+
+import json
+import textwrap
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+from replan.core.errors import ReplanError
+from replan.core.files import replacing
+from replan.core.options import EpisodeOptions
+from replan.core.pack import Pack
+from replan.publish.licences import licence_lines
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A draft to fill, which becomes `path` if the block succeeds."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise ReplanError(f"{path} already exists. Name a new or empty folder.")
+    with replacing(path) as draft:
+        draft.mkdir()
+        yield draft
+
+
+def write_card(folder: Path, pack: Pack, header: Mapping[str, object], body: str) -> None:
+    """Write README.md, which ends with the data's credits and licences."""
+    fields = {**header, "license": "other", "tags": ["openenv", "reinforcement-learning", "scheduling"]}
+    front = "".join(f"{key}: {json.dumps(value)}\n" for key, value in fields.items())  # JSON is YAML
+    licences = textwrap.indent("\n".join(licence_lines(pack)), "    ")  # as code, a credit stays plain text
+    card = f"---\n{front}---\n\n{body.strip()}\n\n## Credits and licences\n\n{licences}\n"
+    (folder / "README.md").write_text(card, encoding="utf-8", newline="\n")
+
+
+def build_arguments(world: str, options: EpisodeOptions) -> dict[str, str]:
+    """The Dockerfile's arguments for an image that plays episodes with these options."""
+    defaults = asdict(EpisodeOptions(style=options.style))
+    changed = {name: value for name, value in asdict(options).items() if value != defaults[name]}
+    flags = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in changed.items())
+    return {"WORLD": world, "SERVE_OPTIONS": flags}

@@ -1,0 +1,13 @@
+"""The credits and licences that every export carries."""
+
+from replan.core.pack import Pack
+
+_UNSTATED = "The pack names no sources. If it comes from the same data as replan's tasks, these apply."
+_CHANGED = "The tasks are derived from this data, with changes, and keep its licences."
+
+
+def licence_lines(pack: Pack) -> list[str]:
+    stated = pack.manifest.sources  # a published tasks.jsonl has none
+    sources = stated or pack.world.drawer(None, None).sources
+    lines = [f"{source.what}: {source.credit} ({source.licence})." for source in sources]
+    return [*lines, _CHANGED] if stated else [_UNSTATED, *lines]

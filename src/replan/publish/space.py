@@ -1,0 +1,77 @@
+"""A Hugging Face Space. replan is on no package index, so the Space carries the source that it installs."""
+
+import re
+import shutil
+from pathlib import Path
+
+import replan
+from replan.core.errors import ReplanError
+from replan.core.options import EpisodeOptions
+from replan.core.pack import Pack
+from replan.publish.folders import build_arguments, new_folder, write_card
+
+_PACKAGE = Path(replan.__file__).parent
+_CARRIED = _PACKAGE / "publish" / "context"  # a wheel has the files below here, and a checkout at its root
+_FILES = (
+    ".dockerignore",
+    "DATA-LICENSES.md",
+    "Dockerfile",
+    "LICENSE",
+    "constraints.txt",
+    "docker/health.py",
+    "docker/install.sh",
+    "openenv.yaml",
+    "pyproject.toml",
+)
+
+_CARD = """
+# {title}
+
+An [OpenEnv](https://github.com/huggingface/OpenEnv) environment in which a language model repairs a real
+schedule after a disruption. It checks drafts against a simulator and submits one plan, which is graded
+against a proven optimum. The tasks: {counts}.
+
+Try it at `/web`, browse the tasks at `/viewer/`, or connect an OpenEnv client to this Space's address.
+
+The code is under the licence in `LICENSE`. `DATA-LICENSES.md` covers the data of every world.
+"""
+
+
+def write_space(folder: Path, pack: Pack, options: EpisodeOptions, pack_path: Path | None) -> None:
+    world = pack.world
+    if options.style != "tools":
+        raise ReplanError("A Space serves the tools style. For the Arena, use --arena.")
+    if not world.pack_path.is_relative_to(_PACKAGE):
+        raise ReplanError(
+            f"The {world.name} world is not part of replan's package, so a Space cannot carry it."
+        )
+    if folder.resolve().is_relative_to(_PACKAGE.resolve()):
+        raise ReplanError(f"{folder} is inside the package that the Space copies. Name a folder elsewhere.")
+    with new_folder(folder) as draft:
+        package = draft / "src" / "replan"
+        _copy_project(draft, package)
+        if pack_path:
+            shutil.copyfile(pack_path, package / world.pack_path.relative_to(_PACKAGE))
+        _set_defaults(draft / "Dockerfile", build_arguments(world.name, options))
+        header = {"title": f"replan {world.name}", "sdk": "docker", "app_port": 8000, "base_path": "/web"}
+        counts = ", ".join(f"{count} {split}" for split, count in pack.counts.items())
+        write_card(draft, pack, header, _CARD.format(title=world.title, counts=counts))
+
+
+def _copy_project(root: Path, package: Path) -> None:
+    def left_out(folder: str, names: list[str]) -> list[str]:
+        return [name for name in names if name == "__pycache__" or Path(folder, name) == _CARRIED]
+
+    shutil.copytree(_PACKAGE, package, ignore=left_out)
+    source = _CARRIED if _CARRIED.is_dir() else _PACKAGE.parents[1]
+    for name in _FILES:
+        (root / name).parent.mkdir(exist_ok=True)
+        shutil.copyfile(source / name, root / name)
+
+
+def _set_defaults(dockerfile: Path, arguments: dict[str, str]) -> None:
+    """The Hub builds a Space with no arguments."""
+    text = dockerfile.read_text(encoding="utf-8")
+    for name, value in arguments.items():
+        text = re.sub(rf"(?m)^ARG {name}=.*$", f'ARG {name}="{value}"', text)
+    dockerfile.write_text(text, encoding="utf-8", newline="\n")

@@ -1,0 +1,87 @@
+"""The registered tasks, found by name and played by Inspect's mock model."""
+
+import json
+
+import pytest
+from inspect_ai import eval as evaluate
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
+
+import replan
+
+
+def call(tool, **arguments):
+    return ModelOutput.for_tool_call("mockllm/model", tool, arguments)
+
+
+def say(text, **keywords):
+    return ModelOutput.from_content("mockllm/model", text, **keywords)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+
+    def run(task, outputs, message_limit=None, **arguments):
+        for output in outputs:
+            output.usage = ModelUsage()  # or the mock would download a tokeniser to count with
+        (tmp_path / "ids.txt").write_text(task.id)
+        [log] = evaluate(
+            f"replan/{task.world.name}",
+            model=get_model("mockllm/model", custom_outputs=outputs, memoize=False),
+            task_args={"tasks": str(tmp_path / "ids.txt"), **arguments},
+            message_limit=message_limit,
+            log_dir=str(tmp_path / "logs"),
+            log_realtime=False,
+            display="none",
+        )
+        assert log.status == "success", log.error
+        [sample] = log.samples
+        assert log.results.scores[0].metrics["mean"].value == sample.scores["episode_reward"].value
+        return sample, sample.scores["episode_reward"]
+
+    return run
+
+
+@pytest.mark.parametrize("world", ["rail", "port"])
+def test_an_episode_is_the_same_as_in_process(run, world):
+    task = replan.load_pack(world).pick(split="eval", index=0)
+    best = task.reference.optimal_plan
+    loose = [{key: str(value) if type(value) is int else value for key, value in row.items()} for row in best]
+    calls = [
+        ("get_situation", None),
+        ("check_plan", [7]),
+        ("check_plan", loose),
+        ("submit_plan", json.dumps(best)),
+    ]
+    sample, score = run(task, [call(tool, plan=plan) for tool, plan in calls], detail="full")
+
+    episode = replan.Episode(task, detail="full")
+    assert sample.messages[0].text == episode.prompt
+    assert [m.text for m in sample.messages if m.role == "tool"] == [
+        episode.call(*each).text for each in calls
+    ]
+    assert (score.value, score.explanation) == (1, "submitted")
+    [offered, *_] = [event.tools for event in sample.events if event.event == "model"]
+    assert [tool.name for tool in offered] == ["get_situation", "check_plan", "submit_plan"]
+
+
+@pytest.fixture
+def task():
+    return replan.load_pack("port").pick(split="eval", index=0)
+
+
+def test_every_kind_of_bad_reply_uses_a_call(run, task):
+    unparsed = call("submit_plan")
+    unparsed.message.tool_calls[0].parse_error = "Expecting value"
+    _, score = run(task, [say("Hm."), call("solve"), unparsed, call("check_plan")], max_calls=4)
+    assert (score.value, score.explanation) == (0, "tool_call_limit")
+
+
+def test_running_out_of_context_scores_0(run, task):
+    _, score = run(task, [say("", stop_reason="model_length")])
+    assert score.value == 0
+
+
+def test_a_submission_at_inspects_message_limit_keeps_its_reward(run, task):
+    _, score = run(task, [call("submit_plan", plan=task.reference.optimal_plan)], message_limit=2)
+    assert score.value == 1

@@ -1,0 +1,64 @@
+"""`replan mcp`, played by the official client over stdio."""
+
+import asyncio
+import json
+import sys
+
+import pytest
+from mcp import ClientSession, StdioServerParameters
+from mcp.client.stdio import stdio_client
+
+import replan
+from replan.core.options import EpisodeOptions
+from replan.integrations.mcp import Player
+
+
+async def converse(arguments, calls):
+    server = StdioServerParameters(command=sys.executable, args=["-m", "replan", "mcp", *arguments])
+    async with stdio_client(server, errlog=sys.__stderr__) as streams, ClientSession(*streams) as session:
+        await session.initialize()
+        tools = (await session.list_tools()).tools
+        return tools, [await session.call_tool(*call) for call in calls]
+
+
+@pytest.mark.parametrize("world", ["rail", "port"])
+def test_the_official_client_plays_an_episode(world):
+    pack = replan.load_pack(world)
+    task = pack.pick(split="starter", index=1)
+    plans = [("check_plan", 7), ("solve", None), ("get_situation", None)]
+    plans += [(tool, task.reference.optimal_plan) for tool in ("check_plan", "submit_plan", "submit_plan")]
+    calls = [
+        ("check_plan", {"plan": []}),
+        ("start_episode", {"task_id": pack.ids("eval")[0]}),
+        ("start_episode", {"index": 1}),
+        *((tool, {"plan": plan}) for tool, plan in plans),
+    ]
+    tools, results = asyncio.run(converse([world, "--split", "starter", "--max-checks", "2"], calls))
+
+    assert [tool.name for tool in tools] == ["start_episode", "get_situation", "check_plan", "submit_plan"]
+    assert [result.isError for result in results] == [True, True] + [False] * 7
+    early, held_out, start, *replies = (result.content[0].text for result in results)
+    assert "call start_episode first" in early
+    assert "Unknown task" in held_out
+    episode = replan.Episode(task, max_checks=2)
+    assert start.endswith(episode.prompt)
+    assert replies == [episode.call(*each).text for each in plans]
+    assert [json.loads(reply)["reward"] for reply in replies[-2:]] == [1, 0]
+
+
+def test_starting_an_unfinished_task_again_does_not_refill_its_checks():
+    player = Player(replan.load_pack("rail"), EpisodeOptions())
+    player.call("start_episode", {"index": 0})
+    player.call("check_plan", {"plan": []})
+    assert "Left: 10 checks" in player.call("start_episode", {"index": 1})
+    assert "Left: 9 checks" in player.call("start_episode", {"index": 0})
+    player.call("submit_plan", {"plan": []})
+    assert "Left: 10 checks" in player.call("start_episode", {"index": 0})
+
+
+@pytest.mark.parametrize(
+    "choice", [{"task": "a"}, {"task_id": []}, {"split": {}}, {"index": -1}, {"seed": "x"}]
+)
+def test_a_wrong_choice_of_task_is_named(choice):
+    with pytest.raises(replan.ReplanError):
+        Player(replan.load_pack("rail"), EpisodeOptions()).call("start_episode", choice)

@@ -1,0 +1,151 @@
+"""What TRL sees of an environment and a dataset. with_torch.py runs the trainer itself."""
+
+import inspect
+import json
+import math
+import pickle
+from collections import Counter
+
+import pytest
+
+import replan
+from replan.core.pack_file import write_pack
+from replan.integrations.trl import environment_factory, task_rows
+
+
+@pytest.fixture(params=["rail", "port"])
+def task(request):
+    return replan.load_pack(request.param).pick(split="starter", index=0)
+
+
+def started(task, **options):
+    environment = environment_factory(task.world.name, **options)()
+    environment.reset(task_id=task.id)
+    return environment
+
+
+def test_the_model_sees_exactly_three_tools(task):
+    environment = started(task)
+    for owner in (environment, type(environment)):  # TRL has looked at both
+        public = [name for name, _ in inspect.getmembers(owner, inspect.isroutine) if name[0] != "_"]
+        assert public == ["check_plan", "get_reward", "get_situation", "reset", "submit_plan"]
+
+
+def test_a_groups_rollouts_get_the_same_task(task):
+    factory = environment_factory(task.world.name)
+    rows = [*task_rows(task.world.name, 2), {"seed": 7, "task_id": None}, {"index": 0, "split": "starter"}]
+    for row in rows:
+        group = [factory() for _ in range(4)]
+        for environment in group:
+            environment.reset(**row)
+        assert len({environment.episode.task.id for environment in group}) == 1
+        assert len({id(environment.episode) for environment in group}) == 4
+    with pytest.raises(replan.ReplanError, match="different tasks"):
+        factory().reset(prompt=[{"role": "user", "content": "Plan."}])
+
+
+def test_the_prompt_reaches_the_model_exactly_once(task):
+    environment = started(task)
+    prompt = replan.Episode(task).prompt
+    [row] = task_rows(task.world.name, split="starter", tasks=[task.id])
+    assert row["prompt"] == [{"role": "user", "content": prompt}]
+    assert environment.reset(**row) is None
+    for content, added in [
+        ("", prompt),
+        ("Go.", f"\n\n{prompt}"),
+        ([{"type": "text", "text": prompt}], None),
+    ]:
+        assert environment.reset(task_id=task.id, prompt=[{"role": "user", "content": content}]) == added
+
+
+@pytest.mark.parametrize("options", [{"max_checks": 2}, {"detail": "full"}])
+def test_a_dataset_made_with_other_options_is_refused(options):
+    [row] = task_rows("rail", 1, **options)
+    with pytest.raises(replan.ReplanError, match="same pack and options"):
+        environment_factory("rail")().reset(**row)
+
+
+def test_only_the_first_submission_pays(task):
+    environment = started(task, reward="dense")
+    assert json.loads(environment.check_plan(task.reference.optimal_plan))["feasible"]
+    assert environment.get_reward() == 0
+    environment.submit_plan([])
+    environment.submit_plan(task.reference.optimal_plan)
+    assert environment.get_reward() == replan.grade(task, [], "dense").reward < 1
+
+
+def test_the_limits_hold_although_trl_never_stops(task):
+    environment = started(task, max_checks=1, max_calls=3)
+    assert "feasible" in environment.check_plan([])
+    assert "No checks are left" in environment.check_plan([])
+    assert "over" in environment.get_situation()
+    environment.submit_plan(task.reference.optimal_plan)
+    assert environment.get_reward() == 0
+
+
+def test_a_pooled_environment_forgets_its_last_reward(task):
+    environment = started(task)
+    environment.submit_plan(json.dumps(task.reference.optimal_plan))
+    assert environment.get_reward() == 1
+    environment.reset(task_id=task.id)
+    assert environment.get_reward() == 0
+    with pytest.raises(replan.ReplanError, match="Unknown task"):
+        environment.reset(task_id="missing")
+    with pytest.raises(replan.ReplanError, match="no episode"):
+        environment.get_reward()
+
+
+def test_a_factory_can_go_to_another_process(task):
+    sent = pickle.dumps(environment_factory(task.world.name, max_checks=2))
+    assert len(sent) < 1000
+    assert pickle.loads(sent)().reset(task_id=task.id) == replan.Episode(task, max_checks=2).prompt
+
+
+def test_every_stretch_of_rows_has_the_weights():
+    rows = task_rows({"rail/blockage": 3, "port/busy": 2, "port/starter": 1, "rail/loop": 0}, 24)
+    for start in range(0, 24, 6):
+        parts = Counter((row["environment"], row["tier"]) for row in rows[start : start + 6])
+        assert parts == {("rail", "blockage"): 3, ("port", "busy"): 2, ("port", "starter"): 1}
+    assert {replan.load_pack(row["environment"])[row["task_id"]].split for row in rows} == {
+        "train",
+        "starter",
+    }
+
+
+def test_no_task_repeats_before_all_are_used_and_the_seed_sets_the_order():
+    ids = replan.load_pack("port").ids("train")[:6]
+
+    def order(size=None, seed=0):
+        return [row["task_id"] for row in task_rows("port", size, tasks=ids, seed=seed)]
+
+    assert sorted(order()) == sorted(order(12)[6:]) == sorted(ids)
+    assert order(12) == order(12) != order(12, seed=1)
+
+
+def test_your_own_pack(task, tmp_path):
+    path = tmp_path / "own.jsonl.gz"
+    write_pack(path, task.world, [task])
+    [row] = task_rows(f"{task.world.name}/starter", packs={task.world.name: path})
+    environment = environment_factory(task.world.name, path)()
+    assert environment.reset(**row) is None
+    assert environment.episode.task.id == task.id
+
+
+@pytest.mark.parametrize(
+    ("mix", "keywords", "message"),
+    [
+        ("road", {}, "Unknown world"),
+        ("rail/stormy", {}, "Unknown tier"),
+        ("rail/starter", {"split": "eval"}, "no tasks in the eval split"),
+        ({"rail": -1}, {}, "at least 0"),
+        ({"rail": math.nan}, {}, "at least 0"),
+        ({"rail": 0}, {}, "above 0"),
+        ("rail", {"size": 0}, "size"),
+        ("rail", {"tasks": ["missing"]}, "Unknown task"),
+        ("rail", {"packs": {"rial": "pack.gz"}}, "Unknown world in packs"),
+        ("rail", {"style": "arena"}, "tool calls"),
+    ],
+)
+def test_mistakes_are_named(mix, keywords, message):
+    with pytest.raises(replan.ReplanError, match=message):
+        task_rows(mix, **keywords)

@@ -1,0 +1,130 @@
+"""Real training steps on the CPU. The default tests leave this file out, since it needs the extra `trl`:
+
+    pytest -s tests/integrations/with_torch.py
+
+A model of two small layers learns a few exported conversations by heart, which is enough to call the tools
+and to earn rewards that differ. Then the example trains it.
+"""
+
+import json
+
+import pytest
+import torch
+from datasets import load_dataset
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+from transformers import PreTrainedTokenizerFast, Qwen3Config, Qwen3ForCausalLM
+from transformers.utils import get_json_schema
+from trl import SFTConfig, SFTTrainer
+from trl.chat_template_utils import qwen2_5_chat_template
+
+import replan
+from examples.train_grpo import make_trainer
+from replan.core.options import EpisodeOptions
+from replan.core.replies import TOOLS
+from replan.integrations.trl import environment_factory
+from replan.publish.sft import write_sft
+
+WORLDS = ("rail", "port")
+ON_CPU = {"use_cpu": True, "bf16": False, "gradient_checkpointing": False, "save_strategy": "no"}
+
+
+def trl_tools():
+    environment = environment_factory("rail")()
+    return [get_json_schema(getattr(environment, name)) for name in sorted(TOOLS)]
+
+
+@pytest.fixture(scope="module")
+def conversations(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sft")
+    written = []
+    for world in WORLDS:
+        pack, path = replan.load_pack(world), folder / f"{world}.jsonl"
+        write_sft(path, pack, pack.ids("starter")[:4], EpisodeOptions(max_checks=3, max_calls=6))
+        written += path.read_text().splitlines()
+    (folder / "both.jsonl").write_text("\n".join(written))
+    loaded = load_dataset("json", data_files=str(folder / "both.jsonl"), split="train", cache_dir=str(folder))
+    return loaded, [json.loads(line) for line in written]
+
+
+def tiny_tokenizer(rows):
+    """It does not split at spaces, so that the rules shrink to a few tokens and the steps are quick."""
+    markers = ["<|im_start|>", "<|im_end|>", "<|endoftext|>"]
+    bpe = Tokenizer(models.BPE())
+    bpe.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+    bpe.decoder = decoders.ByteLevel()
+    texts = [message["content"] for row in rows for message in row["messages"]]
+    texts += [json.dumps(tool) for tool in trl_tools()] * 8
+    texts += [json.dumps(row["messages"][1]["tool_calls"][0]["function"]) for row in rows]
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    bpe.train_from_iterator(
+        texts, trainers.BpeTrainer(vocab_size=3000, special_tokens=markers, initial_alphabet=alphabet)
+    )
+    bpe.add_tokens(["<tool_call>\n", "\n</tool_call>", "assistant\n", "\n"])
+    return PreTrainedTokenizerFast(
+        tokenizer_object=bpe, eos_token=markers[1], pad_token=markers[2], chat_template=qwen2_5_chat_template
+    )
+
+
+@pytest.fixture(scope="module")
+def warm_model(conversations, tmp_path_factory):
+    loaded, rows = conversations
+    folder = tmp_path_factory.mktemp("model")
+    torch.manual_seed(0)
+    tokenizer = tiny_tokenizer(rows)
+    shape = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "head_dim": 32}
+    config = Qwen3Config(
+        vocab_size=len(tokenizer),
+        num_attention_heads=2,
+        num_key_value_heads=2,
+        eos_token_id=tokenizer.eos_token_id,
+        pad_token_id=tokenizer.pad_token_id,
+        **shape,
+    )
+    settings = SFTConfig(
+        str(folder),
+        max_steps=200,
+        learning_rate=1e-2,
+        per_device_train_batch_size=1,
+        max_length=None,
+        assistant_only_loss=True,
+        logging_steps=50,
+        disable_tqdm=True,
+        **ON_CPU,
+    )
+    trainer = SFTTrainer(Qwen3ForCausalLM(config), settings, train_dataset=loaded, processing_class=tokenizer)
+    trainer.train()
+    trainer.save_model()
+    return folder
+
+
+def test_transformers_writes_the_tools_schemas():
+    tools = [tool["function"] for tool in trl_tools()]
+    assert {tool["name"]: tool["description"] for tool in tools} == TOOLS
+    assert [tool["parameters"].get("required") for tool in tools] == [["plan"], None, ["plan"]]
+
+
+def test_datasets_loads_the_conversations_unchanged(conversations):
+    """Arrow can pad objects to one shape, which would teach a model keys with null values."""
+    loaded, rows = conversations
+    assert list(loaded) == rows
+
+
+def test_grpo_steps_play_episodes_and_change_the_weights(warm_model, tmp_path):
+    flags = f"--model {warm_model} --output_dir {tmp_path} --mix rail/starter port/starter --max_steps 4"
+    flags += " --num_generations 4 --per_device_train_batch_size 8 --max_completion_length 1500"
+    flags += " --shuffle_dataset False --learning_rate 1e-4 --logging_steps 1 --temperature 0.7"
+    trainer = make_trainer(flags.split() + [word for k, v in ON_CPU.items() for word in (f"--{k}", str(v))])
+    before = [weights.clone() for weights in trainer.model.parameters()]
+    trainer.train()
+
+    for tools in trainer._env_tools.values():
+        assert [tool.__name__ for tool in tools] == ["check_plan", "get_situation", "submit_plan"]
+    episodes = [environment.episode for environment in trainer.environments]
+    assert [episode.task for episode in episodes] == [episodes[0].task] * 4 + [episodes[4].task] * 4
+    assert {episode.task.world.name for episode in episodes} == set(WORLDS)
+    assert {episode.options.reward for episode in episodes} == {"dense"}
+    steps = [entry for entry in trainer.state.log_history if "reward" in entry]
+    assert len(steps) == 4
+    assert steps[-1]["reward"] == pytest.approx(sum(episode.reward for episode in episodes) / 8, abs=1e-6)
+    assert any(step["reward"] > 0 and step["grad_norm"] > 0 for step in steps)
+    assert not all(map(torch.equal, before, trainer.model.parameters()))

@@ -1,0 +1,16 @@
+import json
+
+import pytest
+
+from replan.cli import app
+
+
+@pytest.fixture
+def export(capsys):
+    """Run `replan export`, and return its report."""
+
+    def run(*arguments):
+        app(["export", *map(str, arguments), "--json"], exit_on_error=False, result_action="return_value")
+        return json.loads(capsys.readouterr().out)
+
+    return run

@@ -1,0 +1,161 @@
+"""Installs outside the checkout. They download packages, so only `.ci/installs` runs them."""
+
+import json
+import re
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import httpx
+import pytest
+
+import replan
+from tests.publish import dockerfile
+from tests.servers import running
+
+ROOT = Path(__file__).parents[2]
+WORLDS = ("rail", "port")
+OLD_OPENENV = "0.6.0"
+
+
+def run(*command, **keywords):
+    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, **keywords)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def get(server, path):
+    return httpx.get(server.url + path, timeout=120, follow_redirects=True).raise_for_status()
+
+
+def verify(world, server, *flags):
+    command = ["replan", "verify", world, "--url", server.url, "--split", "eval", "--json", *flags]
+    assert json.loads(run(sys.executable, "-m", *command))["tasks"] == replan.load_pack(world).counts["eval"]
+
+
+def validate(*arguments):
+    run(Path(sys.executable).with_name("openenv"), "validate", *arguments)
+
+
+def assert_serves_its_pack_and_the_viewer(world, server):
+    pack = replan.load_pack(world)
+    assert get(server, f"/{pack.world.env_name}/splits").json()
+    assert len(get(server, f"/api/tasks/{world}").json()) == len(pack)
+    [script, *_] = re.findall(r'src="(?:\./)?([^"]+\.js)"', get(server, "/viewer/").text)
+    assert "javascript" in get(server, f"/viewer/{script}").headers["content-type"]
+
+
+def packages(image):
+    return {path.name.partition("-")[0] for path in image.app.glob("venv/lib/*/site-packages/*.dist-info")}
+
+
+def health_check(image, server):
+    command = image.inside(*image.health_check, REPLAN_PORT=httpx.URL(server.url).port)
+    return subprocess.run(command, capture_output=True).returncode
+
+
+def assert_is_a_good_image(image):
+    assert (image.user, image.ports) == ("1000", [image.env["REPLAN_PORT"]]) == ("1000", ["8000"])
+    assert image.env["REPLAN_HOST"] == "0.0.0.0"
+    assert "replan" in packages(image)
+    assert not packages(image) & {"ortools", "ray", "torch"}
+
+
+@pytest.fixture(scope="module")
+def arena(tmp_path_factory):
+    return dockerfile.build(ROOT, "arena", tmp_path_factory.mktemp("arena") / "app")
+
+
+@pytest.fixture(scope="module")
+def old_arena(tmp_path_factory):
+    app = tmp_path_factory.mktemp("old") / "app"
+    return dockerfile.build(ROOT, "arena", app, OPENENV_VERSION=OLD_OPENENV, WORLD="port")
+
+
+def test_the_arena_image_is_lean(arena, tmp_path):
+    assert_is_a_good_image(arena)
+    assert not packages(arena) & {"gradio", "openai", "pandas"}
+    with tarfile.open(tmp_path / "app.tar.gz", "w:gz", compresslevel=6) as layer:
+        layer.add(arena.app, "app")
+    megabytes = (tmp_path / "app.tar.gz").stat().st_size / 1e6
+    print(f"\nThe arena target adds {len(packages(arena))} packages, {megabytes:.1f} MB gzipped.")
+    assert megabytes < 60
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_the_arena_image_serves(arena, world):
+    with arena.run(REPLAN_WORLD=world) as server:
+        assert health_check(arena, server) == 0
+        verify(world, server, "--arena")
+    assert health_check(arena, server) == 1
+
+
+def test_an_old_client_plays_the_arena_image(arena, old_arena):
+    task = replan.load_pack("rail").pick(index=0)
+    actions = [
+        {"tool": "check_plan", "plan": []},
+        {"tool": "submit_plan", "plan": task.reference.optimal_plan},
+    ]
+    with arena.run() as server:
+        script = Path(__file__).with_name("old_client.py")
+        played = json.loads(
+            run(*old_arena.inside("python", script, server.url, task.id, json.dumps(actions)))
+        )
+    episode = replan.Episode(task, style="arena")
+    steps = [episode.call(**action) for action in actions]
+    assert (played["version"], played["step_count"]) == (OLD_OPENENV, 2)
+    assert played["steps"][0][0] == episode.prompt
+    assert played["steps"][1:] == [[steps[0].text, 0, False], [steps[1].text, 1, True]]
+
+
+def test_the_arena_image_serves_on_an_old_openenv(old_arena):
+    from replan.serve.arena import schema
+
+    with old_arena.run() as server:
+        verify("port", server, "--arena")
+        assert get(server, "/schema").json().items() >= schema().items(), "a submission would not match"
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A folder with a clean environment in it, and a function that installs replan there from a source."""
+    home = tmp_path_factory.mktemp("installed")
+    run("uv", "venv", "--quiet", "--python", sys.executable, home / "venv")
+
+    def install(source):
+        pinned = ["--constraints", ROOT / "constraints.txt", "--reinstall-package", "replan"]
+        run("uv", "pip", "install", "--quiet", "--python", home / "venv", *pinned, source, cwd=home)
+        return ["env", "-C", home, "-u", "PYTHONPATH", home / "venv/bin/replan"]
+
+    return install
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """Built from the source distribution, so that it checks both."""
+    folder = tmp_path_factory.mktemp("dist")
+    run("uv", "build", "--quiet", "--out-dir", folder, ROOT)
+    [wheel] = folder.glob("*.whl")
+    return wheel
+
+
+@pytest.mark.parametrize("source", ["git", "wheel"])
+def test_an_install_serves_both_worlds_and_the_viewer(installed, wheel, source):
+    command = installed(wheel if source == "wheel" else f"git+{ROOT.as_uri()}")
+    for world in WORLDS:
+        with running(*command, "serve", world, "--port", 0, "--no-web") as server:
+            assert_serves_its_pack_and_the_viewer(world, server)
+
+
+def test_a_space_that_the_wheel_exports_builds_the_full_image(installed, wheel, tmp_path):
+    run(*installed(wheel), "export", "port", "--space", tmp_path / "space", "--reward", "dense")
+    validate(tmp_path / "space", "--skip-build")
+    image = dockerfile.build(tmp_path / "space", "full", tmp_path / "app")
+    assert_is_a_good_image(image)
+    with image.run() as server:
+        assert health_check(image, server) == 0
+        assert "gradio" in get(server, "/web").text
+        assert_serves_its_pack_and_the_viewer("port", server)
+        verify("port", server, "--reward", "dense")
+        validate("--url", server.url)
