@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec import structs
 
+from replan.core.baselines import baseline_names
 from replan.core.drawing import seeded
 from replan.core.errors import ReplanError, require_extra, shown
 from replan.core.options import EpisodeOptions
@@ -16,7 +17,7 @@ from replan.core.pack import Pack
 from replan.core.task_list import read_task_list
 from replan.evaluate.endpoint import Endpoint, check_url, public_url, read_key
 from replan.evaluate.log import RUN_FORMAT, Header, Provider, Sampling
-from replan.evaluate.players import Player, Policy, policy_names
+from replan.evaluate.players import Player, Policy
 from replan.evaluate.run import source_checksum
 
 _HOMES = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
@@ -104,7 +105,7 @@ class Entrant:
 
 
 def choose_entrant(model: str, pack: Pack, connection: Connection, sampling: Sampling) -> Entrant:
-    policies = policy_names(pack.world)
+    policies = baseline_names(pack.world)
     if model in policies and not (connection.provider or connection.base_url):
         return Entrant(Policy(model), model, "policy", Sampling())
     provider = connection.provider or "openai"

@@ -2,14 +2,12 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
+from replan.core.baselines import baseline_plan
 from replan.core.episode import Episode
 from replan.core.replies import compact
-from replan.core.world import World
 from replan.evaluate.log import Call, Reply
-
-OPTIMUM = "optimum"
 
 
 class FaultError(Exception):
@@ -33,10 +31,6 @@ class Player(Protocol):
     async def close(self) -> None: ...
 
 
-def policy_names(world: World[Any, Any]) -> list[str]:
-    return [OPTIMUM, *world.policies]
-
-
 @dataclass(frozen=True)
 class Policy:
     """Submits a built-in policy's plan in its first reply, by the same route as a model's."""
@@ -56,11 +50,7 @@ class _PolicyChat:
     episode: Episode
 
     async def reply(self, answered: list[Call], max_tokens: int | None) -> Reply:
-        task = self.episode.task
-        if self.name == OPTIMUM:
-            plan = task.reference.optimal_plan
-        else:
-            plan = await asyncio.to_thread(task.world.policies[self.name], task.public)
+        plan = await asyncio.to_thread(baseline_plan, self.episode.task, self.name)
         if self.episode.options.style == "arena":
             return Reply(text=compact({"tool": "submit_plan", "plan": plan}))
         return Reply(calls=[Call(tool="submit_plan", arguments=compact({"plan": plan}))])

@@ -51,4 +51,3 @@ class Runner:
                     await session.close()
             self._errors_in_a_row = self._errors_in_a_row + 1 if log.end == "error" else 0
             self.on_episode(log)
-            await asyncio.sleep(0)  # a policy may never wait for anything, and Ctrl-C must get through

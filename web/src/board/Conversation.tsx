@@ -1,0 +1,84 @@
+import { count, number } from "../format";
+import type { Call, DrawnPlan, Outcome, Reply, Transcript } from "../generated/board";
+import { ENDINGS } from "./words";
+
+interface Props {
+  transcript: Transcript;
+  shown?: DrawnPlan;
+  onPick(plan: number): void;
+}
+
+export function Conversation({ transcript: { log, plans }, shown, onPick }: Props) {
+  return (
+    <ol class="conversation">
+      <li>
+        <Folded title="Prompt" text={log.prompt} />
+      </li>
+      {log.replies.map((reply, turn) => (
+        <li key={turn}>
+          <Said reply={reply} turn={turn} />
+          {reply.calls.map((call, position) => {
+            const plan = plans.findIndex((plan) => plan.reply === turn && plan.call === position);
+            const pick = plan < 0 ? undefined : () => onPick(plan);
+            return (
+              <Called key={position} call={call} current={plan >= 0 && plans[plan] === shown} onPick={pick} />
+            );
+          })}
+        </li>
+      ))}
+      {log.end !== "submitted" && (
+        <li>
+          <span class="chip warn">{ENDINGS[log.end]}</span>
+          {log.error && <pre>{log.error}</pre>}
+        </li>
+      )}
+    </ol>
+  );
+}
+
+function Said({ reply, turn }: { reply: Reply; turn: number }) {
+  return (
+    <>
+      <h3>
+        Turn {turn + 1}
+        {reply.output_tokens > 0 && <span class="muted">{count(reply.output_tokens, "token")}</span>}
+        {reply.cut_off && <span class="chip warn">Cut off</span>}
+      </h3>
+      <Folded title="Reasoning" text={reply.reasoning} />
+      {reply.text && <p class="said">{reply.text}</p>}
+    </>
+  );
+}
+
+function Called({ call, current, onPick }: { call: Call; current: boolean; onPick?(): void }) {
+  return (
+    <div class="call">
+      {call.verdict ? (
+        <button type="button" aria-current={current && "step"} title="Show this plan" onClick={onPick}>
+          <code>{call.tool}</code> <Judgement outcome={call.verdict} />
+        </button>
+      ) : (
+        <div>
+          <code>{call.tool ?? "no call"}</code> {call.problem && <span class="chip bad">Malformed</span>}
+        </div>
+      )}
+      <Folded title="Sent" text={call.arguments ?? call.plan} />
+      <Folded title="Answer" text={call.answer} open={!call.verdict && call.answer.length < 400} />
+    </div>
+  );
+}
+
+function Judgement({ outcome: { cost, breaks } }: { outcome: Outcome }) {
+  if (cost === null) return <span class="chip bad">{count(breaks.length, "rule break")}</span>;
+  return <span class="chip good">Cost {number(cost)}</span>;
+}
+
+function Folded({ title, text, open }: { title: string; text: string | null; open?: boolean }) {
+  if (!text) return null;
+  return (
+    <details open={open}>
+      <summary>{title}</summary>
+      <pre>{text}</pre>
+    </details>
+  );
+}

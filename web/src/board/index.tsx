@@ -1,0 +1,61 @@
+/** The board: `#/board` ranks the runs, and `#/board/RUN/TASK/ROLLOUT` is one episode. */
+import { Loaded } from "../components/Loaded";
+import { useJson } from "../data";
+import type { Board as Leagues } from "../generated/board";
+import { useTitle } from "../pages/TaskFrame";
+import type { Route } from "../route";
+import { Episode } from "./Episode";
+import { Grid } from "./Grid";
+import { Comparisons, Ranking } from "./Ranking";
+import { leagueFacts, leagueTitle } from "./words";
+import "./board.css";
+
+export function Board({ route }: { route: Route }) {
+  const board = useJson<Leagues>("board/index.json");
+  return (
+    <main class="page board">
+      <Loaded state={board}>
+        {(board) =>
+          route.path.length > 1 ? (
+            <Episode key={route.path.join("/")} board={board} route={route} />
+          ) : (
+            <Overview board={board} />
+          )
+        }
+      </Loaded>
+    </main>
+  );
+}
+
+function Overview({ board }: { board: Leagues }) {
+  useTitle("Board");
+  return (
+    <>
+      <div class="heading">
+        <div>
+          <h1>Board</h1>
+          <p class="facts">
+            Runs are ranked together if they have the same pack, tasks, prompt and episode options.
+          </p>
+        </div>
+      </div>
+      {board.leagues.map((league, index) => (
+        <section key={index} class="league" aria-label={leagueTitle(league)}>
+          <div class="card">
+            <h2 class="card-head">
+              {leagueTitle(league)} <span class="muted">{leagueFacts(league)}</span>
+            </h2>
+            <Ranking league={league} />
+            <Comparisons league={league} />
+          </div>
+          <Grid league={league} />
+          {league.sources.map(({ what, credit, licence }) => (
+            <p key={what} class="credit muted">
+              {what}: {credit}, {licence}.
+            </p>
+          ))}
+        </section>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,73 @@
+import { capital, count, number } from "../format";
+import type { Cell, Interval, League, Row } from "../generated/board";
+import { href } from "../route";
+
+export const ENDINGS: Record<Cell["end"], string> = {
+  submitted: "Submitted",
+  finished: "Gave up",
+  tool_call_limit: "Out of calls",
+  turn_limit: "Out of turns",
+  token_limit: "Out of tokens",
+  context_limit: "Out of context",
+  error: "Error",
+};
+
+const NONE = "–";
+
+export const mean = (value?: number | null) => value?.toFixed(3) ?? NONE;
+export const share = (value: number | null) => (value === null ? NONE : `${Math.round(value * 100)}%`);
+export const tokens = (value: number | null) => (value ? number(Math.round(value)) : NONE);
+export const gap = (value: number) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(3)}`;
+
+export function between(interval: Interval | null, figure: (value: number) => string = mean): string {
+  return interval ? `${figure(interval.low)} to ${figure(interval.high)}` : NONE;
+}
+
+export function leagueTitle({ world, tasks }: League): string {
+  const splits = [...new Set(tasks.map((task) => task.split))].join(" and ");
+  return `${capital(world)}, ${count(tasks.length, `${splits} task`)}`;
+}
+
+export function leagueFacts({
+  options,
+  pack_checksum,
+  prompt_version,
+  rules_version,
+  old_rules,
+}: League): string {
+  return [
+    `${options.reward} reward`,
+    `${options.style} style`,
+    `${options.detail} detail`,
+    count(options.max_checks ?? 0, "check"),
+    count(options.max_calls ?? 0, "call"),
+    `pack ${pack_checksum.slice(0, 8)}`,
+    `prompt ${prompt_version}`,
+    `rules ${rules_version}${old_rules ? ", graded under newer ones" : ""}`,
+  ].join(" · ");
+}
+
+/** How a run was set, and how it lost episodes other than by a poor plan. */
+export function remarks({ sampling, summary }: Row): string {
+  const { extra, ...settings } = sampling;
+  const counts: [string, number][] = [
+    ...Object.entries(summary.endings)
+      .filter(([end]) => end !== "submitted")
+      .map(([end, n]): [string, number] => [ENDINGS[end as Cell["end"]].toLowerCase(), n]),
+    ["replies cut off", summary.cut_off_replies],
+    ["malformed calls", summary.malformed_calls],
+    ["errors", summary.errors],
+    ["not played", summary.unplayed],
+    ["graded differently from the log", summary.regraded],
+  ];
+  return [
+    ...Object.entries({ ...settings, ...extra }).flatMap(([name, value]) =>
+      value === null ? [] : `${name} ${JSON.stringify(value)}`,
+    ),
+    ...counts.flatMap(([what, n]) => (n ? `${what}: ${number(n)}` : [])),
+  ].join(" · ");
+}
+
+export function episodeHref(row: Row, task: number, cell: Cell): string {
+  return href(["board", row.run, task, cell.rollout].map(String));
+}
