@@ -6,7 +6,7 @@ never passes for a bad plan. It does not import OpenEnv.
 
 import json
 import urllib.request
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from http.client import HTTPException
 from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
@@ -72,8 +72,9 @@ class RemoteEpisode:
     ) -> None:
         """`timeout` is the wait for a reply or a pong. With no `ping_interval`, no pings are sent."""
         self._timeout = timeout
+        self._open = ExitStack()
         try:
-            self._socket = connect(
+            opening = connect(
                 f"ws{_base(url).removeprefix('http')}/ws",
                 open_timeout=timeout,
                 close_timeout=1,
@@ -83,6 +84,7 @@ class RemoteEpisode:
                 compression=None,
                 proxy=None if _is_local(url) else True,
             )
+            self._socket = self._open.enter_context(opening)
         except (OSError, WebSocketException) as error:
             raise LostEpisodeError(f"Cannot open a session on {url}: {error}.") from None
         self._options = {"detail": detail, "reward": reward}
@@ -126,7 +128,7 @@ class RemoteEpisode:
         return Step("", done=True)
 
     def close(self) -> None:
-        self._socket.close()
+        self._open.close()
 
     def __enter__(self) -> Self:
         return self

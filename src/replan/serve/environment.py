@@ -152,7 +152,9 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
 
     def _find(self, call: Call) -> Play:
         """The episode that a call is for. Having none is an error, never a reward of 0."""
-        token = call.token if call.token is not None else self.play and self.play.token
+        token = call.token
+        if token is None and self.play and not self.play.episode.done:
+            token = self.play.token  # the host may have reclaimed it
         play = self.play if token is None else self.host.find(token)
         if play is None:
             self.host.metrics.lost_steps.inc()

@@ -1,5 +1,6 @@
 """The middleware in front of OpenEnv's routes. It screens each message, and keeps track of the sockets."""
 
+import asyncio
 from contextlib import suppress
 from typing import Any
 
@@ -31,6 +32,7 @@ class Gate:
         self.app = app
         self.sessions = sessions
         self.read_action = read_action
+        self._door = asyncio.Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope.get("path", "").removeprefix(scope.get("root_path", ""))
@@ -77,6 +79,8 @@ class Gate:
         self.sessions.touch(session_id)
 
     async def _socket(self, path: str, scope: Scope, receive: Receive, send: Send) -> None:
+        async with self._door:  # one at a time, or a thousand arriving at once would hold up `/health`
+            await asyncio.sleep(0)
         client = WebSocket(scope, receive, send)
         socket = Socket(send, client.query_params.get("session_id") if path == "/ws" else None)
         if socket.session_id:
@@ -90,7 +94,7 @@ class Gate:
             self.sessions.sockets[socket.session_id] = socket
         current_socket.set(socket)
         try:
-            await self.app(scope, lambda: self._next_frame(path, socket, receive), send)
+            await self.app(scope, lambda: self._next_frame(path, socket, receive), socket.send)
         finally:
             current_socket.set(None)
             socket.gone.set()
@@ -107,8 +111,7 @@ class Gate:
                 return {"type": "websocket.receive", "text": encode(message).decode()}
             except RefusedError as error:
                 answer = _error_frame(error) if path == "/ws" else _rpc_error(error)
-                with suppress(OSError):  # the client has left, as the next event will say
-                    await socket.send({"type": "websocket.send", "text": encode(answer).decode()})
+                await socket.send({"type": "websocket.send", "text": encode(answer).decode()})
         return event
 
 

@@ -6,7 +6,6 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from typing import TypeVar
 
@@ -20,7 +19,8 @@ from replan.serve.settings import Settings
 
 R = TypeVar("R")
 
-_MOST_QUEUED = 4
+_SLOW_JOB_SECONDS = 0.1
+_WARY_SECONDS = 60
 
 
 @dataclass(eq=False)
@@ -45,17 +45,28 @@ class Host:
         self._playing: OrderedDict[str, Play] = OrderedDict()
         self._finished: OrderedDict[str, Play] = OrderedDict()
         self._lock = threading.Lock()
-        self._worker = ThreadPoolExecutor(1, "replan-episodes")
-        self._queue = asyncio.Semaphore(_MOST_QUEUED)
+        self._turn = asyncio.Lock()
+        self._wary_until = 0.0
 
     async def work(self, job: Callable[[], R]) -> R:
-        """Do a job off the event loop.
+        """Do a job in its turn, so that two steps never overlap and `/health` never waits behind a queue.
 
-        One thread does them all, so that two steps of an episode never overlap. Its queue is short, as a
-        thread that never rests would keep the interpreter's lock from the loop, and `/health` would wait.
+        Handing a job to a thread costs nearly as much as grading a plan. So jobs are done on the event loop,
+        which looks at its sockets between any two, and move to a thread only for a while after a slow one.
         """
-        async with self._queue:
-            return await asyncio.get_running_loop().run_in_executor(self._worker, job)
+        async with self._turn:
+            if time.monotonic() < self._wary_until:
+                return await asyncio.to_thread(self._timed, job)
+            await asyncio.sleep(0)
+            return self._timed(job)
+
+    def _timed(self, job: Callable[[], R]) -> R:
+        began = time.monotonic()
+        try:
+            return job()
+        finally:
+            if time.monotonic() - began > _SLOW_JOB_SECONDS:
+                self._wary_until = time.monotonic() + _WARY_SECONDS
 
     def start(self, task: Task, options: EpisodeOptions, episode_id: str, resumable: bool) -> Play:
         with self._lock:

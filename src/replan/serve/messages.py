@@ -12,6 +12,7 @@ from typing import Any
 MAX_MESSAGE_BYTES = 1 << 20
 MAX_NESTING = 32
 _MAX_DIGITS = 400  # a longer number is cut to this, which is still out of every range
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)  # the quickest way to look for such a number
 
 TOO_LARGE = f"A message has at most {MAX_MESSAGE_BYTES} bytes."
 TOO_DEEP = f"A message is nested at most {MAX_NESTING} levels deep."
@@ -30,11 +31,11 @@ class RefusedError(Exception):
         self.status = status  # over HTTP
 
 
-def parse(raw: str | bytes) -> object:
+def parse(raw: bytes) -> object:
     if len(raw) > MAX_MESSAGE_BYTES:
         raise RefusedError(TOO_LARGE, status=413)
     try:
-        return json.loads(raw, parse_int=lambda digits: int(digits[:_MAX_DIGITS]))
+        return json.loads(raw, parse_int=_cut_short if b"0" * _MAX_DIGITS in raw.translate(_ZEROS) else None)
     except RecursionError:
         raise RefusedError(TOO_DEEP) from None
     except ValueError as error:
@@ -70,6 +71,10 @@ def read_message(raw: bytes) -> dict[str, Any]:
 def encode(message: object) -> bytes:
     """A message as JSON again, with a question mark for each lone surrogate."""
     return json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def _cut_short(digits: str) -> int:
+    return int(digits[:_MAX_DIGITS])
 
 
 def _action(sent: object, read_action: ReadAction) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Running an app until it is told to stop."""
 
 import contextlib
+import gc
 import signal
 import socket
 import sys
@@ -32,6 +33,8 @@ def run(
         timeout_keep_alive=75,  # longer than clients and proxies keep a connection, so that they close first
         timeout_graceful_shutdown=5,
     )
+    config.load()
+    gc.freeze()  # or each full collection would walk every imported module, and stall all sessions
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: sys.exit(0))  # uvicorn raises the signal again once it has stopped
     with _listen(host, port) as listener:

@@ -13,7 +13,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from starlette.types import Send
+from starlette.types import Message, Send
 
 from replan.serve.environment import EpisodeState, PlanEnvironment
 from replan.serve.framework import HTTPEnvServer
@@ -24,13 +24,18 @@ from replan.serve.host import Host
 class Socket:
     """A client's WebSocket, and the session that it is for."""
 
-    send: Send
+    raw_send: Send
     session_id: str | None = None
     gone: asyncio.Event = field(default_factory=asyncio.Event)
 
+    async def send(self, event: Message) -> None:
+        """Send, unless the socket has closed. The next event to be received then says so."""
+        with suppress(OSError, RuntimeError):
+            await self.raw_send(event)
+
     async def close(self, reason: str) -> None:
         """Close it and wait for OpenEnv to let go, but not for long: the client may have stopped reading."""
-        with suppress(OSError, RuntimeError):  # time-outs, and a socket that is closed already
+        with suppress(TimeoutError):
             async with asyncio.timeout(1):
                 await self.send({"type": "websocket.close", "code": 1001, "reason": reason})
                 await self.gone.wait()

@@ -36,7 +36,7 @@ class ToolObservation(CallToolObservation):
             return fields
         # Only `/mcp` dumps the whole model. There `MCPToolClient.call_tool()` looks for the text in `data`.
         # On the other routes a trainer may show a model every field, and a second copy would cost tokens.
-        return fields | self.result | {"data": self.result["content"][0]["text"]}
+        return {**fields, **self.result, "data": self.result["content"][0]["text"]}
 
 
 class ToolsEnvironment(PlanEnvironment):
@@ -52,7 +52,7 @@ class ToolsEnvironment(PlanEnvironment):
         tool, arguments = fields.get("tool_name"), fields.get("arguments")
         if isinstance(arguments, str):  # as chat APIs hand them over
             with suppress(RefusedError):
-                arguments = parse(arguments)
+                arguments = parse(arguments.encode(errors="replace"))
         if fields.get("type", "call_tool") != "call_tool" or not isinstance(tool, str):
             refusal = refusal or _SHAPE
         elif not isinstance(arguments, dict | None):

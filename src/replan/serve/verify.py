@@ -29,7 +29,7 @@ class Probe:
     name: str
     expected: str
     holds: Callable[[float], bool]
-    calls: Callable[[Plan], list[tuple[str, object]]]  # each a tool and a plan
+    calls: Callable[[Plan], Sequence[tuple[str, object]]]  # each a tool and a plan
 
 
 class Miss(msgspec.Struct):
