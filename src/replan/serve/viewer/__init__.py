@@ -1,0 +1,6 @@
+"""The viewer's server side: the built web app, and the JSON that it reads. It does not import OpenEnv."""
+
+from replan.serve.viewer.app import BUNDLE, mount_viewer, study_app
+from replan.serve.viewer.live import Live
+
+__all__ = ["BUNDLE", "Live", "mount_viewer", "study_app"]

@@ -1,0 +1,94 @@
+"""A real Chromium, and real `replan view` processes."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 90_000
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+_NO_WEBGL = """
+const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+  return kind.startsWith("webgl") ? null : getContext.call(this, kind, ...rest);
+};
+"""
+
+
+@contextmanager
+def viewing(*args, env=None):
+    """The URL of a `replan view` process, ending in a slash."""
+    command = [sys.executable, "-m", "replan", "view", *map(str, args), "--port", "0"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, env=os.environ | (env or {})
+    ) as process:
+        try:
+            line = process.stdout.readline()
+            assert "http://" in line, "replan view did not start"
+            yield line.split()[-1]
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=_QUIET + _SOFTWARE_WEBGL
+        )
+
+
+@contextmanager
+def open_page(browser, *, webgl=False, **options):
+    """A page that fails on a console error or a request to another host. They collect in `page.faults`."""
+    expect.set_options(timeout=PATIENCE_MS)
+    with browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        if not webgl:
+            context.add_init_script(_NO_WEBGL)
+        page = context.new_page()
+        faults = page.faults = []
+        page.on("pageerror", lambda error: faults.append(f"uncaught: {error}"))
+        page.on("console", lambda said: said.type == "error" and faults.append(f"console: {said.text}"))
+        page.on("request", lambda asked: _outside(asked.url) and faults.append(f"outside: {asked.url}"))
+        page.on("websocket", lambda asked: _outside(asked.url) and faults.append(f"outside: {asked.url}"))
+        yield page
+        assert not faults, faults
+
+
+def _outside(url):
+    return urlsplit(url).hostname not in (None, "127.0.0.1", "localhost")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # Not for the whole session: while Playwright runs, no other test could start an event loop.
+    if not shutil.which("chromium"):
+        (pytest.fail if os.environ.get("REPLAN_NO_SKIPS") else pytest.skip)("chromium is not on the PATH.")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    """A page without WebGL, which is slow in software."""
+    with open_page(browser) as page:
+        yield page
+
+
+@pytest.fixture
+def page_3d(browser):
+    with open_page(browser, webgl=True) as page:
+        yield page
+
+
+@pytest.fixture(scope="session")
+def view():
+    with viewing() as url:
+        yield url

@@ -1,0 +1,48 @@
+"""Print the JSON Schema of one group of the models that the viewer reads, or the names of the groups."""
+
+import json
+import pkgutil
+import sys
+from collections.abc import Iterator
+
+import msgspec
+
+from replan.worlds import WORLDS
+
+# Each group becomes src/generated/GROUP.ts, and so does each world's task and verdict.
+GROUPS = {
+    "api": ["replan.serve.viewer.models:Message"],
+    "board": ["replan.evaluate.board:Board", "replan.evaluate.pages:Transcript"],
+}
+
+
+def structs(base: type[msgspec.Struct]) -> Iterator[type[msgspec.Struct]]:
+    for struct in base.__subclasses__():
+        yield struct
+        yield from structs(struct)
+
+
+def with_older_tuples(node: dict[str, object]) -> dict[str, object]:
+    """The generator knows tuples only as JSON Schema wrote them before 2020."""
+    if "prefixItems" in node:
+        node["items"] = node.pop("prefixItems")
+    return node
+
+
+def schema(group: str) -> dict[str, object]:
+    if group in GROUPS:
+        models = [pkgutil.resolve_name(name) for name in GROUPS[group]]
+    else:
+        models = [WORLDS[group].task_type, WORLDS[group].verdict_type]
+    _, definitions = msgspec.json.schema_components(models)
+    definitions = json.loads(json.dumps(definitions), object_hook=with_older_tuples)
+    sparse = {s.__name__ for s in structs(msgspec.Struct) if s.__struct_config__.omit_defaults}
+    for definition in definitions.values():
+        # msgspec describes what it would read. The viewer gets what it writes, defaults included.
+        if "properties" in definition and definition["title"] not in sparse:
+            definition["required"] = list(definition["properties"])
+    return {"$defs": definitions, "anyOf": [{"$ref": f"#/$defs/{name}"} for name in definitions]}
+
+
+if __name__ == "__main__":
+    print(json.dumps(schema(sys.argv[1]) if sys.argv[1:] else [*GROUPS, *WORLDS]))

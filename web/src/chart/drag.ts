@@ -1,0 +1,47 @@
+import type { Stage } from "./stage";
+
+// A click wobbles by a pixel or two, and must not become an edit.
+const SLACK = 3;
+
+/** Follow a pointer until it is lifted, giving how far it has come in pixels. */
+export function drag(start: PointerEvent, stage: Stage, move: (dx: number, dy: number) => void): void {
+  if (start.button !== 0) return;
+  start.stopPropagation();
+  const lifted = new AbortController();
+  const onMove = (event: PointerEvent) => {
+    if (event.pointerId !== start.pointerId) return;
+    const [dx, dy] = [event.clientX - start.clientX, event.clientY - start.clientY];
+    if (!stage.dragging.peek() && Math.hypot(dx, dy) < SLACK) return;
+    stage.dragging.value = true;
+    move(dx, dy);
+  };
+  const onEnd = () => {
+    lifted.abort();
+    stage.dragging.value = false;
+  };
+  addEventListener("pointermove", onMove, { signal: lifted.signal });
+  addEventListener("pointerup", onEnd, { signal: lifted.signal });
+  addEventListener("pointercancel", onEnd, { signal: lifted.signal });
+}
+
+/** Handlers that light a thing under the pointer, and select it on a click or when it gets the focus. */
+export function pickable(stage: Stage, id: string) {
+  const select = () => {
+    stage.selected.value = id;
+  };
+  const hover = (value: string | null) => () => {
+    if (!stage.dragging.peek()) stage.hovered.value = value;
+  };
+  return {
+    role: "button" as const,
+    tabindex: 0,
+    "data-id": id,
+    onPointerEnter: hover(id),
+    onPointerLeave: hover(null),
+    onFocus: select,
+    onClick: (event: MouseEvent) => {
+      event.stopPropagation();
+      select();
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import type { FeatureCollection } from "geojson";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Stage } from "../chart/stage";
+import { useJson, useSite } from "../data";
+import type { Replay } from "../replay/types";
+import type { Picture, Verdict } from "../worlds/view";
+
+interface Props {
+  load: NonNullable<Picture["loadReplay"]>;
+  task: unknown;
+  verdict: Verdict | null;
+  stage: Stage;
+}
+
+/** The 3D scene. Its code, and three.js with it, is fetched only once there is a plan to replay. */
+export function ReplayPanel({ load, task, verdict, stage }: Props) {
+  const element = useRef<HTMLDivElement>(null);
+  const [replay, setReplay] = useState<Replay<Verdict>>();
+  const [failed, setFailed] = useState(false);
+  const site = useSite();
+  const map = useJson<FeatureCollection>(site.map ? "map" : null);
+  const ready = verdict !== null && Boolean(!site.map || map.data || map.error);
+
+  useEffect(() => {
+    if (!ready) return;
+    let wanted = true;
+    let mounted: Replay<Verdict> | undefined;
+    const onFollow = (id: string | null) => {
+      stage.selected.value = id;
+    };
+    load()
+      .then(({ mount }) => {
+        if (!wanted || !element.current) return;
+        mounted = mount(element.current, { task, verdict, map: map.data ?? null, onFollow });
+        setReplay(mounted);
+      })
+      .catch((error) => {
+        console.error(error);
+        setFailed(true);
+      });
+    return () => {
+      wanted = false;
+      mounted?.dispose();
+      setReplay(undefined);
+    };
+  }, [ready, task]);
+
+  useEffect(() => stage.time.subscribe((time) => replay?.setTime(time)), [replay]);
+  useEffect(() => {
+    if (verdict) replay?.setVerdict(verdict);
+  }, [replay, verdict]);
+
+  return (
+    <div class="scene">
+      <div ref={element} />
+      {!verdict && <p class="muted">The 3D replay shows a plan once it has been checked.</p>}
+      {failed && <p class="muted">The 3D replay could not be drawn.</p>}
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+/** All that the page reads. URLs are relative, so a folder of files can stand in for the server. */
+import { createContext } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
+import type { Site } from "./generated/api";
+
+export interface Loading<T> {
+  data?: T;
+  error?: string;
+}
+
+export const SiteContext = createContext<Site>({
+  worlds: [],
+  free: false,
+  watch: false,
+  board: false,
+  map: false,
+});
+
+export function useSite(): Site {
+  return useContext(SiteContext);
+}
+
+export function apiPath(...parts: string[]): string {
+  return parts.map(encodeURIComponent).join("/");
+}
+
+async function getText(path: string, init?: RequestInit): Promise<string> {
+  const response = await fetch(`api/${path}`, init).catch(() => {
+    throw new Error("The server does not answer.");
+  });
+  if (response.ok) return response.text();
+  const body = await response.json().catch(() => ({}));
+  throw new Error(body.error ?? `The server answered ${response.status} ${response.statusText}.`);
+}
+
+export async function getJson<T>(path: string, init?: RequestInit): Promise<T> {
+  return JSON.parse(await getText(path, init));
+}
+
+const POLL_MS = 1000;
+
+/** The document at `path`, unless that is null. It is read again every second for as long as `poll` says. */
+export function useJson<T>(path: string | null, poll?: (data: T) => boolean): Loading<T> {
+  const [state, setState] = useState<Loading<T> & { path?: string }>({});
+  useEffect(() => {
+    if (path === null) return;
+    let wanted = true;
+    let last: { text: string; data: T } | undefined;
+    const read = async () => {
+      if (!wanted) return;
+      try {
+        const text = await getText(path);
+        // The same object while nothing changes, so that nothing is drawn anew.
+        if (text !== last?.text) last = { text, data: JSON.parse(text) };
+        if (wanted) setState({ path, data: last.data });
+      } catch (error) {
+        if (wanted) setState({ path, data: last?.data, error: (error as Error).message });
+      }
+      if (last && poll?.(last.data)) setTimeout(read, POLL_MS);
+    };
+    read();
+    return () => {
+      wanted = false;
+    };
+  }, [path]);
+  return state.path === path ? state : {};
+}

@@ -1,0 +1,8 @@
+import "./styles/tokens.css";
+import "./styles/base.css";
+import "./styles/plan.css";
+import "./styles/chart.css";
+import { render } from "preact";
+import { App } from "./App";
+
+render(<App />, document.body);

@@ -1,0 +1,89 @@
+import { Loaded, Notice } from "../components/Loaded";
+import { Steps } from "../components/Steps";
+import { apiPath, useJson, useSite } from "../data";
+import { count, reward } from "../format";
+import type { EpisodePage, EpisodeRow, TaskPage } from "../generated/api";
+import { href, type Route } from "../route";
+import { TaskHeading, useTitle } from "./TaskFrame";
+
+export function LiveList() {
+  useTitle("Live episodes");
+  const rows = useJson<EpisodeRow[]>("live", () => true);
+  return (
+    <main class="page narrow">
+      <div class="heading">
+        <div>
+          <h1>Live episodes</h1>
+          <p class="facts">What is being played on this server, and what just was.</p>
+        </div>
+        {rows.data && <span class="error">{rows.error}</span>}
+      </div>
+      <Loaded state={rows}>
+        {(rows) => (
+          <section class="card">
+            {!rows.length && (
+              <Notice title="Nobody has played yet">An episode appears here as soon as it is reset.</Notice>
+            )}
+            <ul class="rows">
+              {rows.map((row) => (
+                <Row key={row.id} row={row} />
+              ))}
+            </ul>
+          </section>
+        )}
+      </Loaded>
+    </main>
+  );
+}
+
+function Row({ row }: { row: EpisodeRow }) {
+  return (
+    <li>
+      <a href={href(["live", row.id])}>
+        <span class="what">
+          <b>{row.task_id}</b>
+          <span class="muted">
+            Episode {row.id}, started at {new Date(row.started * 1000).toLocaleTimeString("en-GB")}
+          </span>
+        </span>
+        <span>
+          <State row={row} />
+        </span>
+        <span class="muted num">{count(row.checks, "check")}</span>
+        <span class="muted num">{count(row.calls, "call")}</span>
+      </a>
+    </li>
+  );
+}
+
+function State({ row }: { row: EpisodeRow }) {
+  if (row.state === "playing") return <span class="chip live">Playing</span>;
+  if (row.state === "submitted") return <span class="chip strong num">Reward {reward(row.reward ?? 0)}</span>;
+  const words = { abandoned: "Abandoned", finished: "Gave up", tool_call_limit: "Out of calls" };
+  return <span class="chip warn">{words[row.state]}</span>;
+}
+
+export function LiveEpisode({ id, route }: { id: string; route: Route }) {
+  const episode = useJson<EpisodePage>(apiPath("live", id), ({ row }) => row.state === "playing");
+  const row = episode.data?.row;
+  const task = useJson<TaskPage>(row ? apiPath("task", row.world, row.task_id) : null);
+  const world = useSite().worlds.find((world) => world.name === row?.world);
+  const data = world && episode.data && task.data && { world, page: task.data, ...episode.data };
+  return (
+    <main class="page">
+      <Loaded state={{ data, error: episode.error ?? task.error }}>
+        {({ world, page, row, turns }) => (
+          <>
+            <TaskHeading world={world} page={page}>
+              {episode.error ? <span class="error">{episode.error}</span> : <State row={row} />}
+              <a class="button" href={href(["live"])}>
+                All episodes
+              </a>
+            </TaskHeading>
+            <Steps world={world.name} task={page.task} steps={turns} route={route} />
+          </>
+        )}
+      </Loaded>
+    </main>
+  );
+}

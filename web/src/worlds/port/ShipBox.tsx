@@ -1,0 +1,135 @@
+import { drag, pickable } from "../../chart/drag";
+import { type Box, between } from "../../chart/marks";
+import type { Stage } from "../../chart/stage";
+import { clamp, classes, count, fitted } from "../../format";
+import type { PortTask } from "../../generated/port";
+import type { Editing } from "../view";
+import { type Berth, moveShip, type Scales } from "./berths";
+
+export const FLAG = "M0 6V-6l7 3-7 3";
+
+interface Props {
+  task: PortTask;
+  berth: Berth;
+  scales: Scales;
+  stage: Stage;
+  editing?: Editing;
+}
+
+export function ShipBox(props: Props) {
+  const {
+    berth,
+    scales: { x, y },
+    stage,
+    editing,
+  } = props;
+  const { ship, stay, hour, section } = berth;
+  const id = String(ship.id);
+  // A ship that has moved since its verdict keeps the length of its last stay, until there is a new one.
+  const worked = hour + (stay ? stay.finish - stay.berth_hour : ship.handling);
+  const leaves = worked + (stay ? stay.departure - stay.finish : 0);
+  const from = (start: number, end: number) =>
+    between(x(start) + 0.5, y(section) + 1, x(end) - 0.5, y(section + ship.sections) - 1, 1);
+  const box = from(hour, leaves);
+  const middle = box.y + box.height / 2;
+  const flags = {
+    ship: true,
+    urgent: ship.weight > 1 || ship.berth_deadline !== null,
+    missing: berth.missing,
+    unsure:
+      editing?.unchecked &&
+      (stay?.berth_hour !== hour || stay.section !== section || stay.asked_cranes !== berth.cranes),
+    lit: stage.hovered.value === id,
+    selected: stage.selected.value === id,
+    movable: editing,
+  };
+  return (
+    <g
+      class={classes(flags)}
+      aria-label={`Ship ${id}, ${ship.name}`}
+      {...pickable(stage, id)}
+      {...(editing && movable(props, editing))}
+    >
+      {hour !== ship.arrival && (
+        <path class="wait" d={`M${x(ship.arrival)} ${middle - 4}v8m0-4H${x(hour)}`} />
+      )}
+      <rect class="hull" {...box} rx="3" />
+      {stay && stay.delay > 0 && (
+        <rect class="late" {...from(Math.max(hour, leaves - stay.delay), leaves)} rx="3" />
+      )}
+      {leaves > worked && <rect class="limited" {...from(worked, leaves)} rx="3" />}
+      <rect class="edge" {...box} rx="3" />
+      <BoxLabel box={box} id={id} name={ship.name} detail={count(berth.cranes, "crane")} />
+      {ship.berth_deadline !== null && (
+        <path class="deadline" d={FLAG} transform={`translate(${x(ship.berth_deadline)} ${box.y - 4})`} />
+      )}
+    </g>
+  );
+}
+
+function movable({ task, berth, scales: { x, y }, stage }: Props, editing: Editing) {
+  const { ship } = berth;
+  const shift = (hours: number, sections: number, gesture?: unknown) => {
+    const section = clamp(
+      berth.section + sections,
+      task.first_section,
+      task.last_section + 1 - ship.sections,
+    );
+    moveShip(editing, berth, { hour: Math.max(berth.hour + hours, 0), section }, gesture);
+  };
+  const addCranes = (more: number) =>
+    moveShip(editing, berth, { cranes: clamp(berth.cranes + more, ship.min_cranes, ship.max_cranes) });
+  return {
+    onPointerDown: (event: PointerEvent) => {
+      // A finger moves only the ship that it has picked, so that a crowded chart can still be panned.
+      if (event.pointerType === "touch" && stage.selected.peek() !== String(ship.id)) return;
+      drag(event, stage, (dx, dy) =>
+        shift(Math.round(dx / (x(1) - x(0))), Math.round(dy / (y(1) - y(0))), event),
+      );
+    },
+    onKeyDown: (event: KeyboardEvent) => {
+      const hours = event.shiftKey ? 6 : 1;
+      const action = {
+        ArrowLeft: () => shift(-hours, 0),
+        ArrowRight: () => shift(hours, 0),
+        ArrowUp: () => shift(0, -1),
+        ArrowDown: () => shift(0, 1),
+        "+": () => addCranes(1),
+        "=": () => addCranes(1),
+        "-": () => addCranes(-1),
+      }[event.key];
+      if (!action || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      action();
+    },
+  };
+}
+
+/** As much of a name as fits in a box. One too narrow for that shows only the id. */
+export function BoxLabel({
+  box,
+  id = "",
+  name,
+  detail = "",
+}: {
+  box: Box;
+  id?: string;
+  name: string;
+  detail?: string;
+}) {
+  const room = box.width - 8;
+  const lines =
+    room >= 34
+      ? [id, fitted(name, room, 6.3), fitted(detail, room, 5.4)]
+      : [box.width >= 6 * id.length ? id : ""];
+  const shown = lines.filter(Boolean).slice(0, Math.floor((box.height - 2) / 12));
+  return (
+    <text class="label" y={box.y + box.height / 2 - 6 * shown.length - 2.5}>
+      {shown.map((line, index) => (
+        <tspan key={index} class={classes({ id: line === id })} x={box.x + box.width / 2} dy="12">
+          {line}
+        </tspan>
+      ))}
+    </text>
+  );
+}

@@ -1,0 +1,27 @@
+import type { PortTask, Stay } from "../../generated/port";
+
+const DAY = new Intl.DateTimeFormat("en-GB", {
+  weekday: "short",
+  day: "numeric",
+  month: "short",
+  timeZone: "UTC",
+});
+
+export function day(task: PortTask, hour: number): string {
+  const time = Date.parse(`${task.week_start_utc.slice(0, 10)}T00:00Z`) + hour * 3_600_000;
+  return Number.isNaN(time) ? `Day ${Math.floor(hour / 24) + 1}` : DAY.format(time).replace(",", "");
+}
+
+export function clock(task: PortTask, hour: number): string {
+  return `${day(task, hour)} · hour ${Math.floor(hour)}`;
+}
+
+export function outcome(stay?: Stay): string {
+  if (!stay) return "not in the plan";
+  const parts = [
+    stay.delay > 0 && `leaves ${stay.delay} h late`,
+    stay.departure > stay.finish && `waits ${stay.departure - stay.finish} h for the wind`,
+    stay.moved && "off its planned berth",
+  ];
+  return parts.filter(Boolean).join(", ") || "on time";
+}

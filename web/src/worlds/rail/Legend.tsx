@@ -1,0 +1,28 @@
+import { BoxKey, Key } from "../../chart/marks";
+import { CROSS, TURN } from "./TrainLine";
+
+export function Legend() {
+  const line = (label: string, kind: string) => (
+    <Key label={label}>
+      <path class={kind} d="M3 6H19" />
+    </Key>
+  );
+  const symbol = (label: string, kind: string, d: string) => (
+    <Key label={label}>
+      <path class={kind} d={d} transform="translate(14 6) scale(.9)" />
+    </Key>
+  );
+  return (
+    <ul class="legend rail">
+      {line("Run, by set", "run")}
+      {line("Timetable", "timetable")}
+      {line("Hold", "hold")}
+      {symbol("Short turn", "turn", TURN)}
+      {symbol("Cancelled", "cancel", CROSS)}
+      <BoxKey label="Single track" kind="single" />
+      <BoxKey label="Closed" kind="closed" />
+      <BoxKey label="Restricted" kind="limited" />
+      <BoxKey label="Rule break" kind="violation" />
+    </ul>
+  );
+}

@@ -1,0 +1,78 @@
+/** Where things go on the train graph. */
+import { cumsum, pairs } from "d3-array";
+import { AXIS_HEIGHT } from "../../chart/Frame";
+import { clamp } from "../../format";
+import type { Journey, Order, RailTask, RailVerdict, Run } from "../../generated/rail";
+import type { Editing } from "../view";
+import { orderOf } from "./orders";
+
+const MARGIN = 18;
+const LEAST_GAP = 20;
+
+export interface Distances {
+  y(code: string): number;
+  height: number;
+}
+
+/** Points lie by their kilometres, but never so close that their names would touch. */
+export function distances({ network: { points } }: RailTask): Distances {
+  const lengths = pairs(points, (a, b) => Math.abs(b.km - a.km));
+  const scale = clamp(32 * lengths.length, 240, 330) / (lengths.reduce((a, b) => a + b, 0) || 1);
+  const ys = cumsum([
+    AXIS_HEIGHT + MARGIN - 4,
+    ...lengths.map((km) => Math.round(Math.max(km * scale, LEAST_GAP))),
+  ]);
+  const byCode = new Map(points.map((point, index) => [point.code, ys[index]]));
+  return { y: (code) => byCode.get(code) ?? 0, height: (ys.at(-1) ?? 0) + MARGIN };
+}
+
+/** A train at a point. */
+export interface Call {
+  code: string;
+  arr: number;
+  dep: number;
+  held: boolean;
+}
+
+export interface Train {
+  run: Run;
+  colour: string;
+  order: Order;
+  journey?: Journey;
+  timetable: Call[];
+  /** As simulated. Empty if it is cancelled, and the timetable if nothing has been simulated. */
+  calls: Call[];
+}
+
+export function colourOf(task: RailTask, unit: string): string {
+  return `var(--series-${task.units.findIndex(({ id }) => id === unit) % 8})`;
+}
+
+export function trainsOf(task: RailTask, verdict: RailVerdict | null, editing?: Editing): Train[] {
+  return task.runs.map((run, index) => {
+    const journey = verdict?.journeys[index];
+    const timetable = run.route.map((code, i) => {
+      const arr = run.arr[i] ?? run.dep[i] ?? 0;
+      return { code, arr, dep: run.dep[i] ?? arr, held: false };
+    });
+    const calls = journey?.points.map((point, i) => ({
+      code: task.network.points[point]?.code ?? "",
+      arr: journey.arr[i] ?? 0,
+      dep: journey.dep[i] ?? 0,
+      held: journey.held.includes(point),
+    }));
+    const order = orderOf(task, run, verdict, editing);
+    return { run, colour: colourOf(task, run.unit), order, journey, timetable, calls: calls ?? timetable };
+  });
+}
+
+export interface Scales {
+  x(minute: number): number;
+  y(code: string): number;
+}
+
+export function pathOf(calls: Call[], { x, y }: Scales): string {
+  return calls
+    .map(({ code, arr, dep }, i) => `${i ? "L" : "M"}${x(arr).toFixed(1)} ${y(code)}H${x(dep).toFixed(1)}`)
+    .join("");
+}

@@ -1,0 +1,23 @@
+import { count } from "../../format";
+import type { Closure, Journey } from "../../generated/rail";
+
+/** HH:MM, where hours may pass 24. */
+export function clock(minute: number): string {
+  const two = (n: number) => String(Math.floor(n)).padStart(2, "0");
+  return `${two(minute / 60)}:${two(minute % 60)}`;
+}
+
+export function outcome(journey: Journey): string {
+  const parts = [
+    !journey.points.length && "cancelled",
+    journey.delay > 0 && `${count(journey.delay, "stop-minute")} late`,
+    journey.unserved > 0 && `${count(journey.unserved, "stop")} unserved`,
+    journey.handed_on > 0 && `${journey.handed_on} handed on`,
+  ];
+  return parts.filter(Boolean).join(", ") || "on time";
+}
+
+export function closureText({ kind, extra, cause }: Closure): string {
+  const effect = { closed: "Closed", slow: `Slow, +${extra} min`, track: "One track out" }[kind];
+  return cause ? `${effect}: ${cause}` : effect;
+}
