@@ -60,6 +60,7 @@ class Line(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_d
     name: Name
     points: Annotated[tuple[LinePoint, ...], Meta(min_length=2, max_length=200)]
     listed_as: tuple[Name, ...] = ()  # its names in the disruption files
+    timezone: str = "Europe/Amsterdam"
     rules: LineRules = LineRules()
     layout: Credit | None = None
     archive: Credit = Credit("Rijden de Treinen", "CC BY 4.0")
