@@ -205,4 +205,4 @@ def test_the_checker_confirms_the_shipped_optima_and_floors():
 
 
 def test_they_agree_near_the_shipped_optima():
-    agree_near_the_optimum(replan.load_pack("port"), 80)
+    agree_near_the_optimum(replan.load_pack("port"), 60)

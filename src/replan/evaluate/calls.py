@@ -5,7 +5,9 @@ import re
 import msgspec
 from msgspec.structs import replace
 
+from replan.core.errors import unknown
 from replan.core.options import Style
+from replan.core.replies import ARENA_TOOLS, TOOLS
 from replan.evaluate.log import Call, Reply
 
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
@@ -34,8 +36,10 @@ def is_object(arguments: str) -> bool:
 
 
 def _tool_call(call: Call) -> Call:
+    if call.tool not in TOOLS:
+        return replace(call, problem=str(unknown("tool", call.tool, TOOLS)))
     fields = _fields(call.arguments or "{}")
-    if fields is None or (not fields.plan and call.tool in ("check_plan", "submit_plan")):
+    if fields is None or (not fields.plan and call.tool != "get_situation"):
         return replace(call, problem='The arguments must be one JSON object, as in {"plan":[...]}.')
     return replace(call, plan=_plan(fields))
 
@@ -44,9 +48,9 @@ def _arena_call(text: str) -> Call:
     text = text.rpartition("</think>")[2]
     fenced = _FENCED.findall(text)
     fields = _fields(text) or (_fields(fenced[0]) if len(fenced) == 1 else None)
-    if fields is None or not isinstance(fields.tool, str):
+    if fields is None or fields.tool not in ARENA_TOOLS:
         return Call(problem='Reply with exactly one JSON object, as in {"tool":"check_plan","plan":[...]}.')
-    return Call(tool=fields.tool, plan=_plan(fields))
+    return Call(tool=str(fields.tool), plan=_plan(fields))
 
 
 def _fields(text: str) -> _Fields | None:

@@ -1,0 +1,157 @@
+import json
+import random
+from statistics import fmean
+
+import pytest
+
+from replan.evaluate.bootstrap import interval
+from replan.evaluate.calibration import calibrate
+from replan.evaluate.run import Run
+from tests.evaluate.stand_in import Fail, calling
+
+
+@pytest.fixture
+def run(cli, tmp_path):
+    def make(model, *flags, name=None):
+        folder = tmp_path / (name or model)
+        assert cli("eval", "port", "--model", model, "--limit", 8, "--out", folder, *flags).status == 0
+        return folder
+
+    return make
+
+
+def edit(path, **fields):
+    path.write_text(json.dumps(json.loads(path.read_text()) | fields))
+
+
+def rows(ran):
+    return [[(row["rank"], row["name"]) for row in league["rows"]] for league in ran.json["leagues"]]
+
+
+def test_runs_are_ranked_and_each_is_paired_with_the_next(cli, run):
+    empty, best, greedy = run("empty"), run("optimum"), run("greedy")
+    ran = cli("board", empty, best, greedy, best, "--json")
+    assert rows(ran) == [[(1, "optimum"), (2, "greedy"), (3, "empty")]]
+
+    [league], rewards = ran.json["leagues"], {log.task_id: log.reward for log in Run(greedy).episodes()}
+    summary, pair = league["rows"][1]["summary"], league["comparisons"][0]
+    for tier, mean in summary["by_tier"].items():
+        assert mean == pytest.approx(fmean(rewards[t["id"]] for t in league["tasks"] if t["tier"] == tier))
+    assert (summary["legal"], summary["optimal"], summary["unsubmitted"]) == (1.0, 0.0, 0.0)
+    assert summary["interval"]["low"] < fmean(rewards.values()) < summary["interval"]["high"]
+    assert (pair["wins"], pair["difference"]) == (8, pytest.approx(1 - fmean(rewards.values())))
+    assert pair["interval"]["low"] == pytest.approx(1 - summary["interval"]["high"])
+
+
+def test_pairing_takes_out_what_the_tasks_have_in_common(cli, run):
+    ran = cli("board", run("greedy", name="a"), run("greedy", name="b"), "--json")
+    assert rows(ran) == [[(1, "greedy (a)"), (1, "greedy (b)")]]
+    [pair] = ran.json["leagues"][0]["comparisons"]
+    assert (pair["interval"], pair["ties"]) == ({"low": 0, "high": 0}, 8)
+
+
+@pytest.mark.parametrize(
+    "flags", [["--reward", "dense"], ["--style", "arena"], ["--max-checks", 1], ["--split", "train"]], ids=str
+)
+def test_runs_of_another_game_are_ranked_apart(cli, run, flags):
+    assert rows(cli("board", run("greedy"), run("optimum", *flags), "--json")) == [
+        [(1, "greedy")],
+        [(1, "optimum")],
+    ]
+
+
+@pytest.mark.parametrize(
+    "field", [{"prompt_version": 0}, {"rules_version": 0}, {"pack_checksum": "0"}], ids=str
+)
+def test_runs_of_another_pack_or_version_are_ranked_apart(cli, run, field):
+    old, new = run("greedy"), run("optimum")
+    edit(old / "run.json", **field)
+    assert len(rows(cli("board", old, new, "--json"))) == 2
+    assert ("rules have changed" in cli("board", old, new).out) == ("rules_version" in field)
+
+
+def test_a_default_that_is_spelled_out_is_the_same_game(cli, run):
+    assert len(rows(cli("board", run("greedy"), run("optimum", "--max-checks", 10), "--json"))) == 1
+
+
+def test_compare_pairs_two_runs_with_different_limits_on_their_common_tasks(cli, run):
+    greedy, best = run("greedy"), run("optimum", "--max-checks", 1, "--tier", "storm")
+    common = set(Run(greedy).header.tasks) & set(Run(best).header.tasks)
+    pair = cli("board", greedy, best, "--compare", "--json").json
+    assert ({task["task_id"] for task in pair["tasks"]}, pair["losses"]) == (common, len(common))
+    assert all(task_id in cli("board", greedy, best, "--compare").out for task_id in common)
+    assert cli("board", greedy, run("empty", "--reward", "dense"), "--compare").refused("same reward")
+    assert cli("board", greedy, "--compare").refused("two different runs")
+
+
+def test_rewards_come_from_the_plans_and_not_from_the_log(cli, run):
+    folder = run("empty")
+    edit(folder / "episodes" / "0000-0.json", reward=1.0)
+    summary = cli("board", folder, "--json").json["leagues"][0]["rows"][0]["summary"]
+    assert (summary["mean_reward"], summary["regraded"]) == (0.0, 1)
+    assert "logged reward differs" in cli("board", folder).out
+
+
+def test_a_run_with_errors_is_marked_and_not_ranked(cli, play, task, out, tmp_path):
+    play([calling("submit_plan", task.reference.optimal_plan), Fail(500)], "--rollouts", 2, "--retries", 0)
+    cli("eval", "port", "--model", "empty", "--task", task.id, "--out", tmp_path / "empty")
+    ran = cli("board", out, tmp_path / "empty", "--json")
+    assert rows(ran) == [[(1, "empty"), (None, "stand-in")]]
+    assert ran.json["leagues"][0]["rows"][1]["summary"]["mean_reward"] == 1.0  # the error is no 0
+    assert "stand-in (incomplete)" in cli("board", out, tmp_path / "empty").out
+
+
+def test_a_task_weighs_the_same_however_many_of_its_rollouts_finished(play, starters):
+    plans = [starters[0].reference.optimal_plan, [], []]
+    script = [Fail(500), *(calling("submit_plan", plan) for plan in plans)]
+    assert play(script, "--task", starters[1].id, "--rollouts", 2, "--retries", 0).json["mean_reward"] == 0.5
+
+
+def test_a_name_stays_text_in_markdown_and_on_a_terminal(cli, run):
+    folder = run("optimum")
+    edit(folder / "run.json", model="a|b\n<img src=x>\x1b[2J")
+    _, _, head, _, row = cli("board", folder, "--markdown").out.splitlines()
+    assert row.startswith(r"| 1 | a\|b \<img src=x\> \[2J | 1.000 | 1.000 to 1.000 |")
+    assert row.count(" | ") == head.count(" | ")
+    assert "\x1b" not in cli("board", folder).out
+
+
+def test_the_board_resamples_windows_and_not_tasks(cli, tmp_path):
+    cli("eval", "port", "--model", "greedy", "--out", tmp_path / "all")
+    pack = Run(tmp_path / "all").pack
+    windows = [pack.world.group(task.public) for task in pack]
+    crowded = max(windows, key=windows.count)
+    named = [
+        word for task, w in zip(pack, windows, strict=True) if w == crowded for word in ("--task", task.id)
+    ]
+    summary = cli("eval", "port", "--model", "greedy", *named, "--out", tmp_path / "one", "--json").json
+    assert (summary["tasks"] > 1, summary["groups"], summary["interval"]) == (True, 1, None)
+
+
+def test_copies_within_a_group_do_not_narrow_the_interval():
+    values = [0.125 * n for n in range(9)]
+    alone = interval([[value] for value in values])
+    assert interval([[value] * 16 for value in values]) == alone
+    apart = interval([[value] for value in values * 16])
+    assert (apart.high - apart.low) * 4 == pytest.approx(alone.high - alone.low, rel=0.1)
+
+
+def test_the_interval_covers_the_true_mean_about_as_often_as_it_says():
+    rng = random.Random(0)
+
+    def day():
+        luck = rng.uniform(0.2, 0.8)
+        return [luck + rng.uniform(-0.1, 0.1) for _ in range(rng.randint(1, 6))]
+
+    intervals = [interval([day() for _ in range(30)]) for _ in range(200)]
+    assert 0.89 <= fmean(it.low <= 0.5 <= it.high for it in intervals) <= 0.98
+
+
+def test_rewards_that_differ_by_a_trifle_tie():
+    calibration = calibrate({"poor": [0.2, 0.2004], "useful": [0.2, 0.21], "once": [0.5]})
+    assert (calibration.signal, calibration.tied) == (["useful"], 0.5)
+
+
+def test_what_is_no_run_is_refused(cli, tmp_path):
+    assert cli("board", tmp_path).refused("is not a run")
+    assert cli("board").refused("at least one run")
