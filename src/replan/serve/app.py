@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib.util import find_spec
 
 import msgspec
 from fastapi import FastAPI, Request, Response
@@ -20,6 +21,7 @@ from replan.serve.sessions import Sessions
 from replan.serve.settings import Settings
 from replan.serve.task_api import task_api
 from replan.serve.tools import ToolsEnvironment
+from replan.serve.viewer import mount_viewer
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -42,6 +44,11 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(task_api(host.pack))
     _add_status(app, host)
     sessions.register_routes(app)
+    mount_viewer(app, host.pack, host.options, live=host.live, map_path=settings.map)
+    if settings.web and style is ToolsEnvironment and find_spec("gradio"):
+        from replan.serve.viewer.web_tab import mount_web
+
+        mount_web(app, host.pack, sessions.factory, style.action_cls, style.observation_cls)
     return app
 
 

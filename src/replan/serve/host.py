@@ -16,6 +16,7 @@ from replan.core.options import EpisodeOptions
 from replan.core.task import Task
 from replan.serve.metrics import Metrics
 from replan.serve.settings import Settings
+from replan.serve.viewer import Live
 
 R = TypeVar("R")
 
@@ -39,6 +40,7 @@ class Host:
         self.settings = settings
         self.pack = settings.served_pack()
         self.options = settings.episode_options()
+        self.live = Live() if settings.watch else None
         self.metrics = Metrics()
         self.metrics.resumable.set_function(lambda: len(self._playing) + len(self._finished))
         # Resumable episodes by token, the least recently used first.
@@ -72,7 +74,8 @@ class Host:
         with self._lock:
             if resumable:
                 self._make_room()
-            play = Play(Episode(task, **asdict(options)), episode_id)
+            episode = self.live.start(task, options) if self.live else Episode(task, **asdict(options))
+            play = Play(episode, episode_id)
             if resumable:
                 play.token = f"replan-token-{secrets.token_urlsafe(24)}"
                 self._playing[play.token] = play
@@ -110,6 +113,8 @@ class Host:
     def _drop(self, play: Play) -> None:
         if not play.episode.done:
             self.metrics.ended.labels("abandoned").inc()
+            if self.live:
+                self.live.leave(play.episode)
 
     def _make_room(self) -> None:
         most = self.settings.max_resumable

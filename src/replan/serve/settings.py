@@ -54,6 +54,8 @@ class Settings:
         Seconds that a client may take to answer a ping.
     watch
         Show live and recent episodes in the viewer.
+    map
+        A GeoJSON file that replaces the drawn scenery in the viewer's 3D replay.
     web
         Serve OpenEnv's web UI at /web, in the tools style and where Gradio is installed.
     """
@@ -75,6 +77,7 @@ class Settings:
     ping_interval: Annotated[float, Parameter(validator=Number(gte=0))] = 30
     ping_timeout: Annotated[float, _POSITIVE] = 3600
     watch: Annotated[bool, _SWITCH] = False
+    map: Path | None = None
     web: bool = True
 
     def served_pack(self) -> Pack:
