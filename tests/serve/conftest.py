@@ -1,0 +1,71 @@
+"""A few servers that the tests share, as each takes seconds to start."""
+
+import sys
+
+import pytest
+
+import replan
+import replan.serve.framework  # so that OpenEnv's clients are imported without Gradio
+from replan.core.task_list import write_task_list
+from tests.servers import running, serving
+
+LEAN = """
+import sys
+sys.modules.update(dict.fromkeys(["gradio", "openai", "ortools", "numpy", "huggingface_hub"]))
+from replan.cli import main
+main()
+"""
+
+
+@pytest.fixture(scope="package")
+def rail():
+    return replan.load_pack("rail")
+
+
+@pytest.fixture(scope="package")
+def port():
+    return replan.load_pack("port")
+
+
+@pytest.fixture
+def task(rail):
+    return rail.pick(index=0)
+
+
+@pytest.fixture
+def best(task):
+    return task.reference.optimal_plan
+
+
+@pytest.fixture(scope="package")
+def tools():
+    """Rail in the tools style, with --watch."""
+    with serving("rail", "--watch") as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def arena(port, tmp_path_factory):
+    """Three port tasks in the arena style with the dense reward, and without optional packages."""
+    listed = tmp_path_factory.mktemp("serve") / "tasks.txt"
+    write_task_list(listed, port.ids("train")[:3])
+    flags = ("--arena", "--reward", "dense", "--tasks", listed, "--port", 0)
+    with running(sys.executable, "-c", LEAN, "serve", "port", *flags) as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def tight():
+    """Port's eval split with small limits, launched as the original servers are."""
+    variables = {
+        "MAX_CONCURRENT_ENVS": 2,
+        "BERTH_MAX_CHECKS": 2,
+        "BERTH_MAX_TOOL_CALLS": 4,
+        "REPLAN_SPLIT": "eval",
+        "REPLAN_MAX_RESUMABLE": 2,
+        "REPLAN_WEB": "false",
+    }
+    with running(
+        sys.executable, "-m", "uvicorn", "replan.serve.asgi:port", "--port", 0, env=variables
+    ) as server:
+        yield server

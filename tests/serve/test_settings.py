@@ -1,0 +1,105 @@
+import dataclasses
+import socket
+from pathlib import Path
+
+import pytest
+
+from replan import ReplanError
+from replan.cli import app
+from replan.core.options import EpisodeOptions
+from replan.serve.client import served_ids
+from replan.serve.run import run
+from replan.serve.settings import Settings, settings_from_variables
+from tests.serve.wire import get, post
+
+GIVEN = {
+    **{"pack": "p.gz", "split": "eval", "tasks": "t.txt", "host": "::1", "port": "9", "map": "m.json"},
+    **{"reward": "dense", "style": "arena", "detail": "full", "max-checks": "1", "max-calls": "2"},
+    **{
+        "max-sessions": "3",
+        "max-resumable": "4",
+        "idle-timeout": "5",
+        "ping-interval": "0",
+        "ping-timeout": "6",
+    },
+}
+
+
+def from_flags(*flags):
+    return app.parse_args(["serve", *flags], exit_on_error=False, print_error=False)[1].arguments["settings"]
+
+
+def test_the_defaults_fit_training():
+    settings = from_flags("rail")
+    assert (settings.host, settings.max_sessions, settings.watch) == ("127.0.0.1", 1024, False)
+    assert settings.episode_options() == EpisodeOptions()
+
+
+def test_each_setting_is_a_flag_and_a_variable(monkeypatch):
+    flagged = from_flags("port", "--arena", "--watch", "--no-web", *(f"--{k}={v}" for k, v in GIVEN.items()))
+    for changed, default in ((flagged, Settings("rail")), (flagged.options, EpisodeOptions())):
+        assert all(getattr(changed, f.name) != getattr(default, f.name) for f in dataclasses.fields(default))
+    for name, value in (GIVEN | {"world": "port", "arena": "1", "watch": "true", "web": "false"}).items():
+        monkeypatch.setenv(f"REPLAN_{name.upper().replace('-', '_')}", value)
+    assert from_flags() == settings_from_variables(None) == flagged
+    assert (from_flags("rail", "--port", "1").port, settings_from_variables("rail").world) == (1, "rail")
+
+
+def test_the_original_servers_variables_yield_to_ours(monkeypatch):
+    for name, value in {
+        "MAX_CONCURRENT_ENVS": "5",
+        "RAIL_MAX_CHECKS": "3",
+        "RAIL_MAX_TOOL_CALLS": "7",
+    }.items():
+        monkeypatch.setenv(name, value)
+    assert from_flags("rail").max_sessions == 5
+    assert from_flags("rail").episode_options() == EpisodeOptions(max_checks=3, max_calls=7)
+    assert from_flags("port").episode_options() == EpisodeOptions()
+    assert from_flags("rail", "--max-checks", "0").episode_options().checks == 0
+    monkeypatch.setenv("REPLAN_MAX_SESSIONS", "6")
+    assert from_flags("rail").max_sessions == 6
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("RAIL_MAX_CHECKS", "ten"),
+        ("MAX_CONCURRENT_ENVS", "0"),
+        ("REPLAN_PORT", "70000"),
+        ("REPLAN_IDLE_TIMEOUT", "nan"),
+    ],
+)
+def test_a_bad_variable_is_named(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(ReplanError, match=name):
+        settings_from_variables("rail").episode_options()
+
+
+def test_a_port_in_use_is_one_clear_error():
+    async def nothing(scope, receive, send): ...
+
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(ReplanError, match="Cannot listen"):
+        run(nothing, *taken.getsockname(), announce=print)
+
+
+def test_a_split_and_a_list_with_nothing_in_common_are_refused(rail, tmp_path):
+    listed = Path(tmp_path, "tasks.txt")
+    listed.write_text(rail.ids("train")[0])
+    with pytest.raises(ReplanError, match="split 'eval'"):
+        Settings("rail", tasks=listed, split=("eval",)).served_pack()
+
+
+@pytest.mark.parametrize("name", ["tight", "arena"])
+def test_split_and_tasks_restrict_every_route(request, port, name):
+    server = request.getfixturevalue(name)
+    served = port.ids("eval") if name == "tight" else port.ids("train")[:3]
+    hidden = port[port.ids("train")[3]]
+    assert served_ids(server.url) == served
+    assert post(server, "/reset", {}).json()["metadata"]["task_id"] in served
+    assert post(server, "/reset", {"task_id": hidden.id}).status_code == 400
+    assert post(server, "/reset", {"split": "train", "index": 3}).status_code == 400
+    assert post(server, "/berth_planning/task", {"split": "train", "index": 3}).status_code == 400
+    assert hidden.id not in post(server, "/BERTH_PLANNING/tasks", {"split": "train"}).text
+    assert get(server, f"/api/task/port/{served[0]}").status_code == 200
+    assert get(server, f"/api/task/port/{hidden.id}").status_code == 404
+    assert len(get(server, "/api/tasks/port").json()) == len(served)
