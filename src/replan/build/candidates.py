@@ -1,7 +1,9 @@
 """Candidate tasks, and how far each has got: drawn, then proven, then screened."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import tee
 from typing import Any
 
 import msgspec
@@ -42,11 +44,19 @@ class Candidates:
         self._world = WORLDS[recipe.world]
         self.drawer = drawer
         self._drawn: dict[str, Candidate] = {}
+        self._streams: dict[tuple[str, str], Iterator[str]] = {}
 
     def __getitem__(self, task_id: str) -> Candidate:
         if task_id not in self._drawn:
             self._drawn[task_id] = self._draw(task_id)
         return self._drawn[task_id]
+
+    def stream(self, split: str, stratum: str) -> Iterator[str]:
+        """A stratum's ids from the first. The drawer is asked once, as its search for them may be slow."""
+        key = split, stratum
+        ids = self._streams[key] if key in self._streams else self.drawer.candidates(split, stratum)
+        self._streams[key], copy = tee(ids)
+        return copy
 
     def settle(self, candidate: Candidate, proof: Proof) -> None:
         """Take a proof that has just been made."""

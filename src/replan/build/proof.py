@@ -48,7 +48,9 @@ def code_digest(name: str) -> str:
     world = WORLDS[name]
     versions = [found.version for it in ("replan", "ortools") for found in metadata.distributions(name=it)]
     digest = hashlib.sha256(repr([world.rules_version, *dict.fromkeys(versions)]).encode())
-    for source in sorted(Path(inspect.getfile(type(world))).parent.glob("*.py")):
+    module = Path(inspect.getfile(type(world)))
+    in_package = module.with_name("__init__.py").exists()
+    for source in sorted(module.parent.rglob("*.py")) if in_package else [module]:
         digest.update(source.read_bytes())
     return digest.hexdigest()
 

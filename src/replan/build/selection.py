@@ -76,7 +76,7 @@ class Selection:
 
     def _passing(self, split: str, stratum: str) -> Iterator[Pick]:
         drops = 0
-        for task_id in self._candidates.drawer.candidates(split, stratum):
+        for task_id in self._candidates.stream(split, stratum):
             pick = self._take(task_id, split, stratum)
             if not pick.dropped:
                 drops = 0
