@@ -18,16 +18,20 @@ class Outcome:
 
 
 class Search:
-    """The time that is left for one task. It runs from now, or with the solver's work if repeatable."""
+    """The time that is left for one task. It runs from now, or with the solver's work if repeatable.
 
-    def __init__(self, limits: Limits) -> None:
+    `pace` is about how many seconds one of CP-SAT's deterministic seconds takes on this kind of model.
+    """
+
+    def __init__(self, limits: Limits, pace: float = 1) -> None:
         self.limits = limits
+        self._pace = pace
         self._began = time.monotonic()
         self._work = 0.0
 
     @property
     def left(self) -> float:
-        spent = self._work if self.limits.repeatable else time.monotonic() - self._began
+        spent = self._work * self._pace if self.limits.repeatable else time.monotonic() - self._began
         return max(0.0, self.limits.seconds - spent)
 
     def run(self, model: cp_model.CpModel, work: float = math.inf, **parameters: object) -> Outcome:
@@ -36,7 +40,7 @@ class Search:
         solver.parameters.num_workers = self.limits.workers
         solver.parameters.catch_sigint_signal = False
         if self.limits.repeatable:
-            work = min(work, self.left)
+            work = min(work, self.left / self._pace)
         else:
             solver.parameters.max_time_in_seconds = self.left
         solver.parameters.max_deterministic_time = work

@@ -5,8 +5,10 @@ must then be. Other trains only take choices away, so a plan within `cap` of the
 excess is above `cap`. That is the solver's only pruning.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from replan.worlds.rail.task import RailTask
 
 Costs = NDArray[np.float32]  # by minute; whole numbers below 2**24 are exact
 Minutes = NDArray[np.intp]
+Kind = Literal["ready", "cancel", "start", "arr", "through", "dep", "end"]
 
 NEVER = np.float32(np.inf)
 
@@ -28,7 +31,7 @@ class Event(NamedTuple):
     `stopped` if the train stands where it has no scheduled stop.
     """
 
-    kind: Literal["ready", "cancel", "start", "arr", "through", "dep", "end"]
+    kind: Kind
     run: int
     place: int
     stopped: bool = False
@@ -93,34 +96,31 @@ class Alone:
         least = min((totals[event].min() for event in self._sources if event in totals), default=NEVER)
         self.floor = None if least == NEVER else int(least)
         self._excess = {event: total - least for event, total in totals.items() if least < NEVER}
+        self._least = {event: float(costs.min()) for event, costs in self._excess.items()}
+
+    def can(self, cap: int, event: Event) -> bool:
+        """Whether the event can happen with the set at most `cap` above its floor."""
+        return self._least.get(event, math.inf) <= cap
 
     def minutes(self, cap: int, *events: Event) -> list[int]:
-        """When any of these events can happen with the set at most `cap` above its floor."""
-        return (np.flatnonzero(self.excess(*events) <= cap) + self._zero).tolist()
+        """The minutes at which any of these events can."""
+        possible = [self._excess[event] <= cap for event in events if self.can(cap, event)]
+        return self._clock[reduce(np.logical_or, possible)].tolist() if possible else []
 
-    def excess(self, *events: Event) -> Costs:
-        known = [self._excess[event] for event in events if event in self._excess]
-        if len(known) == 1:
-            return known[0]
-        return np.minimum.reduce(known) if known else np.full(1, NEVER)
-
+    @cached_property
     def most_excess(self) -> int:
         """A cap that prunes nothing."""
-        return int(max(np.max(costs, where=costs < NEVER, initial=0) for costs in self._excess.values()))
+        costs = np.array(list(self._excess.values()))
+        return int(costs[costs < NEVER].max())
 
     def _begin(self) -> dict[Event, int]:
         path = self._duty.paths[0]
         if not path.moving:
             return {Event("ready", 0, self._duty.at): 0}
         sources = {Event("arr", 0, path.first): 0}
-        if True in self._ways(path, path.first):
+        if True in path.ways[path.first]:
             sources[Event("arr", 0, path.first, True)] = self._task.rules.stop_loss
         return sources
-
-    def _ways(self, path: Path, i: int) -> tuple[bool, ...]:
-        """The values that `stopped` can have at a position."""
-        junction = self._task.network.points[path.points[i]].kind == "junction"
-        return (False,) if path.stops[i] or junction else (False, True)
 
     def _add_run(self, run: int, path: Path) -> None:
         if not path.moving:
@@ -162,7 +162,7 @@ class Alone:
         soonest = self._task.start if path.moving else self._zero
         if path.stops[i]:
             soonest = max(soonest, path.dep[i])
-        for stopped in self._ways(path, i):
+        for stopped in path.ways[i]:
             # A hold stops a train only if it is later than the minute that the train would pass.
             dwell = stopped and self._task.rules.stop_loss == 0
             leaves = np.maximum(self._clock + dwell, soonest)
@@ -179,8 +179,8 @@ class Alone:
             reaches = np.maximum(
                 reaches, unhindered + zone.extra * ((zone.start <= clock) & (clock < zone.end))
             )
-        for was_stopped in self._ways(path, i):
-            for stopped in self._ways(path, i + 1):
+        for was_stopped in path.ways[i]:
+            for stopped in path.ways[i + 1]:
                 arrives = np.maximum(reaches + loss * was_stopped, path.arr[i + 1]) + loss * stopped
                 for closure in self._task.layout.closed[path.sections[i]]:
                     arrives[(clock < closure.end) & (arrives > closure.start)] = clock[-1]

@@ -1,33 +1,40 @@
-"""A dispatcher with no foresight: it turns trains short of long closures, and then first come, first served."""
+"""A dispatcher with no foresight: short-turns before long closures, and then first come, first served."""
 
 import math
-from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 from msgspec.structs import replace
 
 from replan.core.plans import Plan
-from replan.worlds.rail.layout import Path
+from replan.worlds.rail.continuity import Continuity
+from replan.worlds.rail.layout import Duty, Path
 from replan.worlds.rail.plan import write_plan
-from replan.worlds.rail.rules import FOR_GOOD, occupancy
 from replan.worlds.rail.simulator import simulate
+from replan.worlds.rail.slots import Bookings, Hop
 from replan.worlds.rail.task import RailTask
-from replan.worlds.rail.verdict import Order, RailVerdict, RailViolation
+from replan.worlds.rail.verdict import Order
 
 _PATIENCE = (30, 0, math.inf)  # the longest wait for a closure, tried in turn until a plan is legal
-_MOST_HOLDS = 400
+_RESTARTS = 12
 
 
 def greedy(task: RailTask) -> Plan:
-    """A legal plan if it finds one, else its first attempt."""
-    attempts = []
+    return write_plan(dispatch(task).values())
+
+
+def dispatch(task: RailTask) -> dict[str, Order]:
+    """Legal orders if it finds any, else only its short-turns."""
     for patience in _PATIENCE:
-        orders = _short_turns(task, patience)
-        legal = _hold_until_legal(task, orders)
-        attempts.append(write_plan(orders.values()))
-        if legal:
-            return attempts[-1]
-    return attempts[0]
+        turns, favoured = _short_turns(task, patience), list[str]()
+        for _ in range(_RESTARTS):
+            orders, stranded = _in_turn(task, turns, favoured)
+            if stranded is None:
+                break
+            favoured = [stranded, *(train for train in favoured if train != stranded)]
+        if simulate(task, orders).legal:
+            return orders
+    return _short_turns(task, _PATIENCE[0])
 
 
 def _short_turns(task: RailTask, patience: float) -> dict[str, Order]:
@@ -61,63 +68,64 @@ def _blocked_at(task: RailTask, path: Path, first: int, patience: float) -> int 
     return None
 
 
-def _hold_until_legal(task: RailTask, orders: dict[str, Order]) -> bool:
-    """Mend the earliest break, again and again, by holding the train that set out last."""
-    for _ in range(_MOST_HOLDS):
-        verdict = simulate(task, orders)
-        if verdict.legal:
-            return True
-        hold = next(_holds(task, verdict, verdict.violations[0]), None)
-        if hold is None:
-            break
-        train, code, minute = hold
-        orders[train] = replace(orders[train], hold=orders[train].hold | {code: minute})
-    return False
+@dataclass
+class _Waiting:
+    """A set, with the hops that it has yet to book."""
+
+    hops: list[Hop]
+    since: int
+    ready: int
 
 
-def _holds(task: RailTask, verdict: RailVerdict, violation: RailViolation) -> Iterator[tuple[str, str, int]]:
-    """The holds that would each let the others go first, the latest train's first."""
-    layout = task.layout
-    for train in sorted(violation.trains, key=lambda train: layout.paths[train].dep[0], reverse=True):
-        if (wait := _wait(task, verdict, violation, train)) is None:
-            continue
-        before, minutes = wait
-        unit = verdict.journeys[layout.paths[train].number].unit
-        departures = [
-            (journey.dep[i], journey.train, layout.codes[point])
-            for journey in verdict.journeys
-            if journey.unit == unit
-            for i, point in enumerate(journey.points[:-1])
-            if journey.dep[i] <= before
-            and task.network.points[point].kind != "junction"
-            and layout.paths[journey.train].points.index(point) >= layout.paths[journey.train].first
-        ]
-        if departures:
-            leaves, held, code = max(departures)
-            yield held, code, leaves + max(1, minutes)
+def _in_turn(
+    task: RailTask, turns: dict[str, Order], favoured: list[str]
+) -> tuple[dict[str, Order], str | None]:
+    """Book each set, in the order that they are ready to go, as far as a point with room for all.
+
+    Returns the orders, and the train that found no way through, if any.
+    """
+    points, bookings, orders = task.network.points, Bookings(task), dict(turns)
+    queue = [_waiting(task, duty, turns, bookings) for duty in task.layout.duties]
+
+    def rank(waiting: _Waiting) -> tuple[int, bool, int]:
+        path, i, starts, _ = waiting.hops[0]
+        favour = favoured.index(path.run.id) if path.run.id in favoured else len(favoured)
+        can_wait = starts and points[path.points[i]].tracks is None
+        return favour, can_wait, max(waiting.ready, path.dep[i])
+
+    while queue := [waiting for waiting in queue if waiting.hops]:
+        first = min(queue, key=rank)
+        safe = (hop.ends and points[hop.path.points[hop.position + 1]].tracks is None for hop in first.hops)
+        count = next((count for count, is_safe in enumerate(safe, 1) if is_safe), len(first.hops))
+        slots = bookings.book(first.hops[:count], first.since, first.ready)
+        if slots is None:
+            return orders, first.hops[0].path.run.id
+        for slot in slots:
+            if slot.held:
+                run = slot.hop.path.run
+                hold = orders[run.id].hold | {run.route[slot.hop.position]: slot.leaves}
+                orders[run.id] = replace(orders[run.id], hold=hold)
+        first.hops, first.since = first.hops[count:], slots[-1].arrives
+        first.ready = first.since + task.rules.turn_min
+    return orders, None
 
 
-def _wait(
-    task: RailTask, verdict: RailVerdict, violation: RailViolation, train: str
-) -> tuple[int, int] | None:
-    """For a train to give way: the latest departure that can be held, and by how many minutes."""
-    if violation.rule in ("continuity", "max_delay"):
-        return None
-    used, place = occupancy(task, verdict.journeys, verdict.stays), task.layout.index[violation.place[0]]
-    uses = (
-        [use for use in used.sections[place] if use[2] in violation.trains]
-        if violation.place[1:]
-        else [use for use in used.points[place] if use[0] <= violation.first <= use[1]]
-    )
-    enters, leaves, *_ = next(use for use in uses if use[2] == train)
-    others = [use for use in uses if use[2] != train]
-    match violation.rule:
-        case "closed":
-            return enters, max(c.end for c in task.layout.closed[place] if c.start < leaves) - enters
-        case "single_track":
-            return enters, others[0][1] + task.rules.h_opp - enters
-        case "headway":
-            return enters, max(others[0][0] - enters, others[0][1] - leaves) + task.rules.h_follow
-    back = [c.end for c in task.layout.tracks_out[place] if c.start <= violation.first < c.end]
-    free = min([use[1] + 1 for use in others if use[2] in violation.trains] + back, default=FOR_GOOD)
-    return (enters - 1, free - enters) if free < FOR_GOOD else None
+def _waiting(task: RailTask, duty: Duty, turns: dict[str, Order], bookings: Bookings) -> _Waiting:
+    hops = [
+        Hop(path, i, starts=i == course.first and not path.moving, ends=i + 1 == course.last)
+        for path in duty.paths
+        if (course := Continuity(task).course(path, turns[path.run.id]))
+        for i in range(course.first, course.last)
+    ]
+    path, fixed_arr = duty.paths[0], duty.paths[0].run.fixed_arr
+    if fixed_arr is None:
+        at, waiting = duty.at, _Waiting(hops, duty.since, duty.ready)
+    else:
+        ends_there = not hops or hops[0].starts
+        at, waiting = (
+            path.points[path.first],
+            _Waiting(hops, fixed_arr, fixed_arr + task.rules.turn_min * ends_there),
+        )
+    if not hops:
+        bookings.stand(at, path.up, waiting.since)
+    return waiting

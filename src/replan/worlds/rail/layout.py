@@ -18,6 +18,9 @@ class Path:
     sections: list[int]
     up: bool  # towards higher point numbers
     stops: tuple[bool, ...]
+    ways: list[
+        tuple[bool, ...]
+    ]  # whether it is stopped out of course: a choice only at stations that it passes
     arr: list[int]  # at the origin, the departure
     dep: list[int]  # at the end, the arrival
     seg: tuple[int, ...]
@@ -91,6 +94,10 @@ class Layout:
             sections=sections,
             up=points[0] < points[1],
             stops=run.stops,
+            ways=[
+                (False,) if stop or line[point].kind == "junction" else (False, True)
+                for point, stop in zip(points, run.stops, strict=True)
+            ],
             arr=[dep[0], *(minute or 0 for minute in run.arr[1:])],
             dep=dep,
             seg=run.seg,

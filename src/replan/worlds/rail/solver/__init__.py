@@ -3,43 +3,56 @@
 from replan.core.solving import Limits, Solution
 from replan.worlds.cpsat import Search
 from replan.worlds.rail.floor import Alone
-from replan.worlds.rail.greedy import greedy
-from replan.worlds.rail.plan import read_orders, write_plan
+from replan.worlds.rail.greedy import dispatch
+from replan.worlds.rail.plan import write_plan
 from replan.worlds.rail.simulator import simulate
 from replan.worlds.rail.solver.model import RailModel
 from replan.worlds.rail.solver.tidy import tidy
 from replan.worlds.rail.task import RailTask
 
-_PARAMETERS = {"linearization_level": 0, "cp_model_probing_level": 0, "symmetry_level": 0}
+# The models are small and need few conflicts, so whatever prepares the search costs more than it saves.
+_PARAMETERS = {
+    "linearization_level": 0,
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "use_sat_inprocessing": False,
+    "new_linear_propagation": False,
+    "auto_detect_greater_than_at_least_one_of": False,
+    "transitive_precedences_work_limit": 0,
+    "use_phase_saving": False,
+}
+_PACE = 6  # seconds that these models take for each of CP-SAT's deterministic seconds
+_FIRST_CAP = 30
 
 
 def solve(task: RailTask, limits: Limits) -> Solution:
-    search = Search(limits)
+    search = Search(limits, _PACE)
     alone = [Alone(task, duty) for duty in task.layout.duties]
     floor = sum(costs.floor or 0 for costs in alone)
     if any(costs.floor is None for costs in alone):
         return Solution(None, None, floor, floor, infeasible=True)
-    bound, cap, most = 0, 15, sum(costs.most_excess() for costs in alone)
+    excess, cap = 0, _FIRST_CAP  # no legal plan is less than `excess` above the floor
     while search.left > 0:
         model = RailModel(task, alone, cap)
         outcome = search.run(model.model, **_PARAMETERS)
         if outcome.found:
             orders = tidy(task, model.orders(outcome.solver))
-            cost = (
-                floor + round(outcome.solver.objective_value)
-                if outcome.finished
-                else simulate(task, orders).cost
-            )
-            return Solution(write_plan(orders.values()), cost, floor + max(bound, outcome.bound), floor)
+            bound = floor + max(excess, outcome.bound)
+            cost = bound if outcome.finished else simulate(task, orders).cost
+            return Solution(write_plan(orders.values()), cost, bound, floor)
         if not outcome.finished:
             break
-        if cap >= most:
+        if cap >= sum(costs.most_excess for costs in alone):
             return Solution(None, None, floor + cap, floor, infeasible=True)
-        bound, cap = cap + 1, cap * 3 // 2 + 10
-    plan = greedy(task)
-    verdict = simulate(task, *read_orders(task, list(plan)))
-    return (
-        Solution(plan, verdict.cost, floor + bound, floor)
-        if verdict.legal
-        else Solution(None, None, floor + bound, floor)
-    )
+        excess, cap = cap + 1, _next_cap(cap, outcome.solver.deterministic_time)
+    orders = tidy(task, dispatch(task))
+    verdict = simulate(task, orders)
+    if not verdict.legal:
+        return Solution(None, None, floor + excess, floor)
+    return Solution(write_plan(orders.values()), verdict.cost, floor + excess, floor)
+
+
+def _next_cap(cap: int, work: float) -> int:
+    """A cap a quarter above the optimum triples the search, so the steps shrink as proofs get harder."""
+    return int(cap * (1.8 if work < 0.001 else 1.35 if work < 0.015 else 1.12)) + 3

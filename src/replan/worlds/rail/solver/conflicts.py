@@ -1,15 +1,16 @@
 """The rules between trains: `single_track`, `headway` and `platforms`."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from functools import cache
+from itertools import combinations, permutations, starmap
+
+from ortools.sat.python import cp_model
 
 from replan.worlds.rail.solver.duty import Use
 from replan.worlds.rail.solver.terms import Lit, Model, Precedence, fixed, no
 from replan.worlds.rail.task import Point, RailTask
 
-import os
-
-CUM = int(os.environ.get("CUM", 0))
+_MOST_TRACKS_BY_PAIRS = 2  # clauses are much faster than a cumulative, but grow with the power of the tracks
 
 
 class Conflicts:
@@ -79,43 +80,29 @@ class Conflicts:
             self._at_most(point.tracks, [*uses, *lost])
 
     def _at_most(self, tracks: int, uses: Sequence[Use]) -> None:
-        model = self._model
-        if tracks > 2 or (CUM and tracks > 1):
-            spans = [
-                model.new_optional_interval_var(
-                    u.first.value,
-                    model.new_int_var(1, u.last.latest + 1 - u.first.earliest, ""),
-                    u.last.value + 1,
-                    u.present,
-                    "",
-                )
-                for u in uses
-            ]
-            model.add_cumulative(spans, [1] * len(spans), tracks)
+        """Spans that overlap in pairs share a minute, so of any `tracks + 1` trains two must be apart."""
+        if tracks > _MOST_TRACKS_BY_PAIRS:
+            self._model.add_cumulative([self._span(use) for use in uses], [1] * len(uses), tracks)
             return
-        apart: dict[tuple[int, int], Lit] = {}
-
-        def before(i: int, j: int) -> Lit:
-            if (i, j) not in apart:
-                order = Precedence(uses[i].last, uses[j].first, 1)
-                lit = apart[i, j] = model.choice(order.possible)
-                model.precede(order, [lit])
-                if FULL:
-                    model.precede(Precedence(uses[j].first, uses[i].last, 0), [no(lit)])
-            return apart[i, j]
-
         uses = sorted(uses, key=lambda use: use.first.earliest)
+        gone_before = cache(lambda i, j: self._gone_before(uses[i], uses[j]))
         for j, use in enumerate(uses):
             around = [i for i in range(j) if uses[i].last.latest >= use.first.earliest]
             for others in combinations(around, tracks):
-                crowd = (*others, j)
-                model.any_of(
-                    *(no(uses[i].present) for i in crowd),
-                    *(before(i, k) for i in crowd for k in crowd if i != k),
-                )
+                absent = [no(uses[i].present) for i in (*others, j)]
+                self._model.any_of(*absent, *starmap(gone_before, permutations((*others, j), 2)))
 
+    def _gone_before(self, a: Use, b: Use) -> Lit:
+        order = Precedence(a.last, b.first, 1)
+        gone = self._model.choice(order.possible)
+        self._model.precede(order, [gone])
+        return gone
 
-FULL = int(os.environ.get("FULL", 0))
+    def _span(self, use: Use) -> cp_model.IntervalVar:
+        minutes = self._model.new_int_var(1, max(1, use.last.latest + 1 - use.first.earliest), "")
+        return self._model.new_optional_interval_var(
+            use.first.value, minutes, use.last.value + 1, use.present, ""
+        )
 
 
 def _close_pairs(uses: Sequence[Use], gap: int) -> Iterator[tuple[Use, Use]]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ortools.sat.python import cp_model
 
-from replan.worlds.rail.floor import Alone, Event
+from replan.worlds.rail.floor import Alone, Event, Kind
 from replan.worlds.rail.layout import Duty, Path
 from replan.worlds.rail.rules import FOR_GOOD
 from replan.worlds.rail.solver.terms import Lit, Model, Precedence, Time, fixed, no
@@ -73,11 +73,11 @@ class DutyModel:
             rest = self._continuity(number, rest)
         self._stay_for_good(rest)
 
-    def _minutes(self, kind: str, run: int, place: int) -> list[int]:
+    def _minutes(self, kind: Kind, run: int, place: int) -> list[int]:
         return self._alone.minutes(self._cap, Event(kind, run, place), Event(kind, run, place, True))
 
     def _can(self, event: Event) -> bool:
-        return bool(self._alone.excess(event).min() <= self._cap)
+        return self._alone.can(self._cap, event)
 
     def _run(self, number: int, path: Path) -> RunVars:
         run = RunVars(path)
@@ -96,9 +96,9 @@ class DutyModel:
         """Whether the run covers the stretch that follows a turn point."""
         avoiding = [Event("start" if i > first else "end", number, i) for i in path.turns]
         avoiding += [Event("cancel", number, point) for point in range(len(self._task.network.points))]
-        return self._model.choice(can_be_false=bool(self._alone.minutes(self._cap, *avoiding)))
+        return self._model.choice(can_be_false=any(map(self._can, avoiding)))
 
-    def _moment(self, kind: str, number: int, i: int, present: Lit) -> Moment:
+    def _moment(self, kind: Kind, number: int, i: int, present: Lit) -> Moment:
         stopped = self._model.choice(
             self._can(Event(kind, number, i, True)), self._can(Event(kind, number, i))
         )
@@ -207,7 +207,6 @@ class DutyModel:
         path, time = run.path, arrival.time
         if i == 0 or not path.stops[i] or time.latest <= path.arr[i] or time.latest < self._task.start:
             return
-        # Only a run that was due before the window can reach a later point before it, and none is moving.
         if arrival.present is True and time.earliest >= max(path.arr[i], self._task.start):
             run.costs.append(time.value - path.arr[i])
             return
