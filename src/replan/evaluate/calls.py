@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from replan.core.errors import unknown
 from replan.core.options import Style
-from replan.core.replies import ARENA_TOOLS, TOOLS
+from replan.core.replies import ARENA_TOOLS, NO_CALL, TOOLS
 from replan.evaluate.log import Call, Reply
 
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
@@ -25,7 +25,7 @@ def read_calls(reply: Reply, style: Style) -> list[Call]:
         calls = [_arena_call(reply.text)]
     else:
         calls = [_tool_call(call) for call in reply.calls]
-        calls = calls or [Call(problem="Your reply called no tool. Call check_plan or submit_plan.")]
+        calls = calls or [Call(problem=NO_CALL)]
     if reply.cut_off and calls[-1].problem:
         calls[-1] = replace(calls[-1], problem=_CUT_OFF)
     return calls

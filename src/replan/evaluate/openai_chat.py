@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from replan.core.drawing import seeded
 from replan.core.episode import Episode
-from replan.core.replies import TOOLS, compact, tool_schema
+from replan.core.replies import compact, function_tools
 from replan.evaluate.calls import is_object
 from replan.evaluate.endpoint import Endpoint
 from replan.evaluate.log import Call, Reply, Sampling
@@ -97,11 +97,7 @@ class _OpenAIChat:
         if sampling.seed is not None:  # one seed for all would make a task's rollouts the same
             self._fields["seed"] = seeded(f"{sampling.seed} {episode.task.id} {rollout}").getrandbits(31)
         if episode.options.style == "tools":
-            functions = [
-                {"name": name, "description": about, "parameters": tool_schema(episode.task.world, name)}
-                for name, about in TOOLS.items()
-            ]
-            self._fields["tools"] = [{"type": "function", "function": function} for function in functions]
+            self._fields["tools"] = function_tools(episode.task.world)
 
     async def reply(self, answered: list[Call], max_tokens: int | None) -> Reply:
         for call in answered:

@@ -37,7 +37,7 @@ def as_markdown(blocks: Iterable[Block]) -> str:
 
 
 def summary_blocks(summary: Summary) -> Iterator[Block]:
-    yield f"{summary.model} on {summary.world}: {summary.episodes} episodes of {summary.tasks} tasks."
+    yield f"{summary.model} on {summary.world}. Tasks: {summary.tasks}. Episodes: {summary.episodes}."
     yield Table(_heads(summary.by_tier), [_figures(summary, summary.by_tier)], words=0)
     yield f"Endings: {_endings(summary)}."
     if summary.calibration:
@@ -52,7 +52,7 @@ def board_blocks(board: Board) -> Iterator[Block]:
     for number, league in enumerate(board.leagues):
         if number:
             yield ""
-        tiers = list(dict.fromkeys(task.tier for task in league.tasks))
+        tiers = sorted({task.tier for task in league.tasks})
         yield _title(league)
         rows = [[str(row.rank or "-"), _name(row), *_figures(row.summary, tiers)] for row in league.rows]
         yield Table(["#", "Run", *_heads(tiers)], rows, words=2)

@@ -116,7 +116,9 @@ def _check_same(run: Run, header: Header) -> None:
         return
     said = [name if name == "tasks" else f"{name} {old[name]}, not {new[name]}" for name in differ]
     advice = "Resume it with the same options"
-    if "pack_checksum" in differ and "world" not in differ:
+    if "world" not in differ and {"rules_version", "prompt_version"} & set(differ):
+        advice = f"Resume it with replan {run.header.package_version}"
+    elif "world" not in differ and "pack_checksum" in differ:
         said, advice = ["pack"], f"Resume it with --pack {run.folder / TASKS}"
     raise ReplanError(
         f"The run in {run.folder} differs in its {'; '.join(said)}. {advice}, or use a new --out."

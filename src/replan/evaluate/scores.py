@@ -115,7 +115,7 @@ class GradedRun(Run):
         tiers = defaultdict(list)
         for task_id, mean in self.means.items():
             tiers[self.pack[task_id].tier].append(mean)
-        return {tier: fmean(means) for tier, means in tiers.items()}
+        return {tier: fmean(tiers[tier]) for tier in sorted(tiers)}
 
     def _score(self, log: EpisodeLog) -> Score:
         task, call = self.pack[log.task_id], log.submission

@@ -22,7 +22,7 @@ export function Grid({ league }: { league: League }) {
           <thead>
             <tr>
               <th class="words">Task</th>
-              <th class="words">Tier</th>
+              <th class="words tier">Tier</th>
               {league.rows.map((row) => (
                 <th key={row.run}>{row.name}</th>
               ))}
@@ -34,7 +34,7 @@ export function Grid({ league }: { league: League }) {
                 <th scope="row" class="words">
                   {task.id}
                 </th>
-                <td class="words muted">{task.tier}</td>
+                <td class="words tier muted">{task.tier}</td>
                 {league.rows.map((row) => (
                   <td key={row.run}>
                     <Episodes row={row} task={position} />

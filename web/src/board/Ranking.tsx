@@ -2,7 +2,7 @@ import type { League, Summary } from "../generated/board";
 import { between, gap, mean, remarks, share, tokens } from "./words";
 
 export function Ranking({ league }: { league: League }) {
-  const tiers = [...new Set(league.tasks.map((task) => task.tier))];
+  const tiers = [...new Set(league.tasks.map((task) => task.tier))].sort();
   const figures = ["95% interval", ...tiers, "Legal", "Optimal", "Unsubmitted", "Tokens in", "Tokens out"];
   return (
     <div class="scrolls">

@@ -1,0 +1,98 @@
+"""The board in a real browser, from `replan view` and as a static site."""
+
+import functools
+import json
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from replan import ReplanError
+from replan.evaluate.pages import Pages
+from tests.browser.fixtures import browser, page, page_3d, viewing  # noqa: F401
+
+HOSTILE = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    """A model's run with a check, a spent context and an error, and greedy's run of the same task."""
+    folder = tmp_path_factory.mktemp("runs")
+    model, greedy = (
+        shutil.copytree(Path(__file__).with_name("run-format-1"), folder / "model"),
+        folder / "greedy",
+    )
+    for path in (model / "run.json", model / "episodes" / "0000-0.json"):
+        path.write_text(path.read_text().replace("stand-in", HOSTILE).replace("First", HOSTILE))
+    flags = ["--model", "greedy", "--pack", model / "tasks.jsonl.gz", "--out", greedy]
+    subprocess.run([sys.executable, "-m", "replan", "eval", "port", *flags], check=True)
+    made = json.loads((model / "run.json").read_text()) | {"model": "greedy", "rollouts": 1}
+    (greedy / "run.json").write_text(json.dumps(made))  # the same versions, whatever today's are
+    return [model, greedy]
+
+
+@pytest.fixture
+def site(runs, tmp_path):
+    Pages(runs).write_site(tmp_path / "some" / "folder")
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/some/folder/"
+        server.shutdown()
+
+
+def test_a_cell_opens_the_transcript_beside_each_plan(page, runs):  # noqa: F811
+    with viewing(*runs, "--pack", runs[0] / "tasks.jsonl.gz") as url:
+        page.goto(url)
+        ranking = page.get_by_role("table", name="Ranking").locator("tbody tr")
+        expect(ranking).to_contain_text(["greedy", f"{HOSTILE} Incomplete"])
+        expect(ranking.last).to_contain_text("out of context: 1 · replies cut off: 1 · errors: 1")
+        expect(page.get_by_role("table", name="Paired comparisons")).to_contain_text("greedy")
+        cells = page.get_by_role("table", name="Tasks by run").locator("td:last-child a")
+        expect(cells).to_have_text(["1.000", "0.000", "Error"])
+
+        cells.first.click()
+        transcript, verdict = page.get_by_label("Transcript"), page.get_by_label("Verdict")
+        expect(transcript).to_contain_text(HOSTILE)
+        expect(verdict.locator("[data-figure=Reward] dd")).to_have_text("1.000")
+        transcript.get_by_role("button", name="check_plan").click()
+        expect(verdict).to_contain_text("missing")
+        page.reload()
+        expect(verdict).to_contain_text("missing")
+
+        page.get_by_role("link", name="Error").click()
+        expect(transcript).to_contain_text("HTTP 500")
+        page.goto(f"{url}#/board/0/7/0")
+        expect(page.get_by_text("There is no such episode")).to_be_visible()
+
+
+def test_the_static_site_draws_a_plan_in_3d_from_any_folder(page_3d, site):  # noqa: F811
+    page_3d.set_viewport_size({"width": 800, "height": 900})
+    page_3d.goto(site)
+    page_3d.get_by_role("link", name="1.000").last.click()
+    expect(page_3d.locator(".picture svg").first).to_be_visible()
+    page_3d.locator(".replay").scroll_into_view_if_needed()
+    expect(page_3d.locator(".replay[data-time] canvas")).to_be_visible()
+
+
+def test_a_site_is_updated_in_place_and_never_written_over_other_files(runs, tmp_path):
+    Pages(runs).write_site(tmp_path)
+    (tmp_path / "CNAME").write_text("mine")
+    Pages(runs[1:]).write_site(tmp_path)
+    documents = tmp_path / "api" / "board"
+    assert {str(path.relative_to(documents)) for path in documents.rglob("*.json")} == {
+        "index.json",
+        "0/0-0.json",
+    }
+    assert (tmp_path / "CNAME").read_text() == "mine"
+    assert all(
+        str(runs[1]) not in text and "127.0.0.1" not in text
+        for text in map(Path.read_text, documents.rglob("*.json"))
+    )
+    with pytest.raises(ReplanError, match="holds other files"):
+        Pages(runs).write_site(runs[0])
