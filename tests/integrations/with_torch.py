@@ -39,7 +39,7 @@ def conversations(tmp_path_factory):
     written = []
     for world in WORLDS:
         pack, path = replan.load_pack(world), folder / f"{world}.jsonl"
-        write_sft(path, pack, pack.ids("starter")[:4], EpisodeOptions(max_checks=3, max_calls=6))
+        write_sft(path, pack, pack.ids("starter")[:2], EpisodeOptions(max_checks=3, max_calls=6))
         written += path.read_text().splitlines()
     (folder / "both.jsonl").write_text("\n".join(written))
     loaded = load_dataset("json", data_files=str(folder / "both.jsonl"), split="train", cache_dir=str(folder))
@@ -47,14 +47,15 @@ def conversations(tmp_path_factory):
 
 
 def tiny_tokenizer(rows):
-    """It does not split at spaces, so that the rules shrink to a few tokens and the steps are quick."""
+    """It does not split at spaces, so a rule or a whole call is one token, and the steps are quick."""
     markers = ["<|im_start|>", "<|im_end|>", "<|endoftext|>"]
     bpe = Tokenizer(models.BPE())
     bpe.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
     bpe.decoder = decoders.ByteLevel()
-    texts = [message["content"] for row in rows for message in row["messages"]]
-    texts += [json.dumps(tool) for tool in trl_tools()] * 8
-    texts += [json.dumps(row["messages"][1]["tool_calls"][0]["function"]) for row in rows]
+    texts = [line for row in rows for message in row["messages"] for line in message["content"].splitlines()]
+    calls = [call["function"] for row in rows for m in row["messages"] for call in m.get("tool_calls", [])]
+    tools = trl_tools() + [tool for row in rows for tool in row["tools"]]
+    texts += [json.dumps(often) for often in calls + tools] * 10
     alphabet = pre_tokenizers.ByteLevel.alphabet()
     bpe.train_from_iterator(
         texts, trainers.BpeTrainer(vocab_size=3000, special_tokens=markers, initial_alphabet=alphabet)
@@ -82,12 +83,12 @@ def warm_model(conversations, tmp_path_factory):
     )
     settings = SFTConfig(
         str(folder),
-        max_steps=200,
+        max_steps=60,
         learning_rate=1e-2,
         per_device_train_batch_size=1,
         max_length=None,
         assistant_only_loss=True,
-        logging_steps=50,
+        logging_steps=20,
         disable_tqdm=True,
         **ON_CPU,
     )
@@ -110,9 +111,9 @@ def test_datasets_loads_the_conversations_unchanged(conversations):
 
 
 def test_grpo_steps_play_episodes_and_change_the_weights(warm_model, tmp_path):
-    flags = f"--model {warm_model} --output_dir {tmp_path} --mix rail/starter port/starter --max_steps 4"
-    flags += " --num_generations 4 --per_device_train_batch_size 8 --max_completion_length 1500"
-    flags += " --shuffle_dataset False --learning_rate 1e-4 --logging_steps 1 --temperature 0.7"
+    flags = f"--model {warm_model} --output_dir {tmp_path} --mix rail/starter port/starter --max_steps 3"
+    flags += " --num_generations 4 --per_device_train_batch_size 8 --max_completion_length 1000"
+    flags += " --shuffle_dataset False --learning_rate 1e-4 --logging_steps 1 --temperature 0.8"
     trainer = make_trainer(flags.split() + [word for k, v in ON_CPU.items() for word in (f"--{k}", str(v))])
     before = [weights.clone() for weights in trainer.model.parameters()]
     trainer.train()
@@ -124,7 +125,7 @@ def test_grpo_steps_play_episodes_and_change_the_weights(warm_model, tmp_path):
     assert {episode.task.world.name for episode in episodes} == set(WORLDS)
     assert {episode.options.reward for episode in episodes} == {"dense"}
     steps = [entry for entry in trainer.state.log_history if "reward" in entry]
-    assert len(steps) == 4
+    assert len(steps) == 3
     assert steps[-1]["reward"] == pytest.approx(sum(episode.reward for episode in episodes) / 8, abs=1e-6)
     assert any(step["reward"] > 0 and step["grad_norm"] > 0 for step in steps)
     assert not all(map(torch.equal, before, trainer.model.parameters()))

@@ -15,6 +15,7 @@ from replan.core.options import EpisodeOptions
 from replan.core.pack_file import write_pack
 from replan.publish.arena import Entry, write_arena
 from replan.publish.arena_tasks import estimate_tokens, longest_episode
+from tests.publish.credits import assert_credits
 from tests.servers import serving
 from tests.tokens import count_tokens
 
@@ -103,9 +104,7 @@ def test_the_dataset_has_every_task_and_no_answer(exported):
         assert not [key for key in ('"reference"', "optimal_", "floor_cost") if key in text]
     card = (exported.folder / "README.md").read_text()
     assert yaml.safe_load(card.split("---")[1])["configs"][0]["data_files"] == "tasks.jsonl"
-    assert [
-        source.licence in card and source.credit in card for source in exported.pack.manifest.sources
-    ] >= [True]
+    assert_credits(exported.pack, card)
 
 
 def test_a_real_server_gives_the_schema_and_prompts_and_the_examples_end_every_task(exported):
@@ -152,6 +151,25 @@ def test_a_list_from_calibration_and_options_reach_the_submission_and_the_image(
     assert {line[:4] for line in credits.splitlines()} == {"    "}, "a pack's words stay text"
 
 
+def test_a_task_that_would_not_fit_is_passed_over_and_named(export, tmp_path):
+    pack = replan.load_pack("port")
+    short, long = pack.ids("starter")[0], pack.ids("train", "extreme")[0]
+    write_pack(tmp_path / "pack", pack.world, pack.subset([short, long]))
+    (tmp_path / "ids.txt").write_text(f"{short}\n{long}")
+    chosen = [
+        "--pack",
+        tmp_path / "pack",
+        "--tasks",
+        tmp_path / "ids.txt",
+        "--max-checks",
+        24,
+        "--max-calls",
+        25,
+    ]
+    report = export("port", "--arena", tmp_path / "out", "--image", IMAGE, *chosen)
+    assert (report["tiers"], report["too_long"]) == ({"starter": 1}, [long])
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
@@ -161,7 +179,7 @@ def test_a_list_from_calibration_and_options_reach_the_submission_and_the_image(
         ("--image me/replan --source http://example.org", "source"),
         ("--image me/replan --max-calls 5000", "tool_calls_total"),
         ("--image me/replan --max-calls 1", "example actions"),
-        ("--image me/replan --max-calls 200 --max-checks 100", "allows 32768"),
+        ("--image me/replan --max-calls 200 --max-checks 100", "32768 tokens"),
         ("--image me/replan --split eval", "held out"),
     ],
 )

@@ -8,6 +8,7 @@ import yaml
 
 import replan
 from replan.core.pack_file import write_pack
+from tests.publish.credits import assert_credits
 from tests.publish.dockerfile import copy_context, instructions
 
 ROOT = Path(__file__).parents[2]
@@ -26,7 +27,7 @@ def test_a_space_carries_all_that_the_image_is_built_from(export, tmp_path):
     card = (space / "README.md").read_text()
     header = yaml.safe_load(card.split("---")[1])
     assert (header["sdk"], header["app_port"], header["base_path"]) == ("docker", 8000, "/web")
-    assert replan.load_pack("port").manifest.sources[0].licence in card
+    assert_credits(replan.load_pack("port"), card)
     steps = instructions(space / "Dockerfile", "full")
     assert {("ARG", 'WORLD="port"'), ("ARG", 'SERVE_OPTIONS="--reward dense"')} <= set(steps)
 

@@ -9,6 +9,7 @@ import replan
 from replan.core.drawing import Source
 from replan.core.pack_file import write_pack
 from replan.integrations.verl import compute_score, final_plan
+from tests.publish.credits import assert_credits
 
 
 @pytest.fixture(params=["rail", "port"])
@@ -30,13 +31,6 @@ def score(row, plan):
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
-
-
-def assert_credits(pack, text):
-    assert pack.manifest.sources
-    for source in pack.manifest.sources:
-        assert source.credit in text
-        assert source.licence in text
 
 
 def test_prompts_are_scored_from_their_own_columns(export, pack, tmp_path):
@@ -134,12 +128,12 @@ def test_a_pack_keeps_its_own_credits_or_says_that_it_has_none(export, pack, tmp
     write_pack(tmp_path / "pack", pack.world, [pack.pick(index=0)], sources=sources)
     export(pack.world.name, "--pack", tmp_path / "pack", "--sft", tmp_path / "sft.jsonl")
     [row] = read_lines(tmp_path / "sft.jsonl")
-    assert ("Our own (CC0 1.0)" in row["licence"]) == bool(sources)
-    assert (
-        ("names no sources" in row["licence"])
-        == (pack.manifest.sources[0].credit in row["licence"])
-        != bool(sources)
-    )
+    if sources:
+        assert "Our own (CC0 1.0)" in row["licence"]
+        assert pack.manifest.sources[0].credit not in row["licence"]
+    else:
+        assert "names no sources" in row["licence"]
+        assert_credits(pack, row["licence"])
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Group, Parameter, validators
 
@@ -75,7 +75,7 @@ def command(
         raise ReplanError("A Space carries the whole pack. To serve a part, set its variable REPLAN_SPLIT.")
     opened = world_pack(world, pack)
     ids = opened.ids() if space else _chosen(opened, split, tasks)
-    report: dict[str, object] = {"path": str(prompts or sft or arena or space)}
+    report: dict[str, Any] = {"path": str(prompts or sft or arena or space)}
     if prompts:
         write_prompts(prompts, opened, ids, options, pack)
     elif sft:
@@ -84,8 +84,9 @@ def command(
         write_space(space, opened, options, pack)
     elif arena and image:
         options = replace(options, style="arena")
-        submission = write_arena(arena, opened, ids, options, Entry(image, name, dataset, source))
-        ids = [task.task_id for task in submission.tasks]
+        choice = write_arena(arena, opened, ids, options, Entry(image, name, dataset, source))
+        ids = [task.id for task in choice.tasks]
+        report["too_long"] = [task.id for task in choice.too_long]
         report["build"] = _build_command(world, options, image, pack)
     _report(report, Counter(opened[task_id].tier for task_id in ids), json)
 
@@ -103,11 +104,13 @@ def _build_command(world: str, options: EpisodeOptions, image: str, pack: Path |
     return f"{shlex.join(context)} && {shlex.join([*build, '--tag', image.partition('@')[0]])}"
 
 
-def _report(report: dict[str, object], tiers: Counter[str], json: bool) -> None:
+def _report(report: dict[str, Any], tiers: Counter[str], json: bool) -> None:
     if json:
         print_json(report | {"tasks": tiers.total(), "tiers": tiers})
         return
     counts = ", ".join(f"{count} {tier}" for tier, count in tiers.items())
     print(f"Wrote {report['path']}, with {tiers.total()} tasks: {counts}.")
+    if too_long := report.get("too_long"):
+        print(f"Passed over, as too long for the Arena's context: {', '.join(too_long)}.")
     if "build" in report:
         print(f"Build its image with:\n{report['build']}")

@@ -3,21 +3,28 @@
 import json
 import re
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 from replan.core.drawing import seeded
 from replan.core.episode import Episode
+from replan.core.errors import ReplanError
 from replan.core.options import EpisodeOptions
 from replan.core.task import Task
-from replan.publish.submission import MAX_TASKS
+from replan.publish.submission import MAX_TASKS, MAX_TOKENS
 
 # Pieces that are each at most about one token of Qwen's, which gives every digit its own.
 _PIECE = re.compile(r" ?[A-Z]?[a-z]{1,5}| ?[A-Z]{1,2}|\d|[\"':,{}\[\]]{1,2}|.", re.DOTALL)
 _TURN_TOKENS = 30  # the chat template's markers, and the fields around an observation
 
 
-def spread(tasks: list[Task]) -> list[Task]:
-    """Up to 50 tasks, from as many groups as there are and evenly over the tiers, which take turns.
+@dataclass(frozen=True)
+class Choice:
+    tasks: list[Task]
+    too_long: list[Task]  # passed over, since an episode might not fit
+
+
+def choose(tasks: list[Task], options: EpisodeOptions, action_schema: object) -> Choice:
+    """Up to 50 tasks that fit, from as many groups as there are and evenly over the tiers, which take turns.
 
     The Arena trains in list order and may stop early, so every prefix is spread too.
     """
@@ -34,14 +41,21 @@ def spread(tasks: list[Task]) -> list[Task]:
         return by_group[groups[task]], by_tier[task.tier], sizes[task.tier], -rarest[groups[task]]
 
     left = sorted(tasks, key=lambda task: seeded(task.id).random())
-    chosen: list[Task] = []
-    while left and len(chosen) < MAX_TASKS:
+    choice = Choice([], [])
+    while left and len(choice.tasks) < MAX_TASKS:
         task = min(left, key=urgency)
         left.remove(task)
-        chosen.append(task)
+        if _episode_tokens(task, options, action_schema) > MAX_TOKENS:
+            choice.too_long.append(task)
+            continue
+        choice.tasks.append(task)
         by_group[groups[task]] += 1
         by_tier[task.tier] += 1
-    return chosen
+    if not choice.tasks:
+        raise ReplanError(
+            f"With {options.checks} checks, no task fits the Arena's {MAX_TOKENS} tokens. Lower --max-checks."
+        )
+    return choice
 
 
 def estimate_tokens(text: str) -> int:
@@ -67,6 +81,6 @@ def longest_episode(task: Task, options: EpisodeOptions) -> list[str]:
     return play(wordiest, min(options.checks, options.calls - 1))
 
 
-def episode_tokens(task: Task, options: EpisodeOptions, action_schema: object) -> int:
+def _episode_tokens(task: Task, options: EpisodeOptions, action_schema: object) -> int:
     messages = [json.dumps(action_schema), *longest_episode(task, options)]
     return sum(estimate_tokens(message) + _TURN_TOKENS for message in messages)
