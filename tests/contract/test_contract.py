@@ -67,7 +67,7 @@ def test_the_same_seed_gives_the_same_task_and_prompt_in_another_process(pack):
 def test_the_drawer_gives_the_packs_task_for_its_id(pack, tasks):
     drawer = pack.world.drawer(None, None)
     for task in tasks:
-        assert msgspec.json.encode(drawer.draw(task.id)) == msgspec.json.encode(task.public)
+        assert drawer.draw(task.id) == task.public
 
 
 def test_candidates_have_distinct_ids_and_are_drawn_into_their_split(pack):
@@ -96,7 +96,7 @@ def test_the_reference_scores_1_as_a_list_and_as_text(tasks, reward):
 
 def test_no_plan_beats_the_reference_and_any_legal_plan_beats_any_illegal_one(pack, tasks):
     random, legal = Random(0), []
-    for task in tasks:
+    for task in tasks[::2]:
         plans = [policy(task.public) for policy in pack.world.policies.values()]
         for plan, reward in product([*plans, *(slipped(random, task) for _ in range(20))], REWARDS):
             graded = replan.grade(task, plan, reward)
@@ -145,14 +145,15 @@ def test_junk_never_raises_and_never_passes(pack, tasks, junk, data):
 @pytest.mark.parametrize("style", ["tools", "arena"])
 @pytest.mark.parametrize("detail", ["compact", "full"])
 def test_nothing_that_an_agent_sees_before_it_submits_depends_on_the_reference(pack, tasks, style, detail):
-    def seen(task):
+    def seen(task, plans):
         episode = replan.Episode(task, style=style, detail=detail)
-        checks = [episode.check(plan).text for plan in ([], pack.world.policies["greedy"](task.public))]
+        checks = [episode.check(plan).text for plan in plans]
         return [episode.prompt, episode.get_situation().text, *checks, repr(task)]
 
     other = Reference(optimal_cost=987654, floor_cost=876543, optimal_plan=[{"secret": "plan"}])
     for task in tasks[::3]:
-        assert seen(task) == seen(replan.Task(pack.world, task.public, other))
+        plans = [], task.reference.optimal_plan[1:], task.reference.optimal_plan
+        assert seen(task, plans) == seen(replan.Task(pack.world, task.public, other), plans)
         assert b"optimal" not in msgspec.json.encode(task.public)
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from tests.rail.grid_checker import is_moving, minutes
 
 START = 600
+_HOLDS = [(-1, 3)] * 4 + [(1, 12), (1, 12), (1, 40), (118, 135)]  # minutes after the timetable
 
 
 def clock(minute):
@@ -129,7 +130,7 @@ def _order(random, task, run):
         due = run["dep"][index] or run["arr"][index]
         if is_moving(run) and index == run["fixed_to"]:
             due = run["fixed_arr"]
-        holds[run["route"][index]] = clock(due + random.randint(-1, random.choice([3, 3, 12, 40, 150])))
+        holds[run["route"][index]] = clock(due + random.randint(*random.choice(_HOLDS)))
     return order | ({"hold": holds} if holds else {})
 
 
