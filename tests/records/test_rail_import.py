@@ -217,7 +217,7 @@ def test_a_station_that_the_line_file_lacks_is_named(imported):
     ]
     moments, report = imported(services, "07:00")
     assert not moments
-    assert "1 trains stop at 'Q'" in report["warnings"][0]
+    assert "Trains stop at 'Q'" in report["warnings"][0]
 
 
 def test_a_wrong_line_file_shows_as_conflicts_at_the_wrong_place(imported):
@@ -250,6 +250,15 @@ def test_each_recorded_disruption_gets_a_moment(imported):
         3,
         2,
     )
+
+
+def test_a_disruption_that_cannot_be_placed_on_the_line_is_counted(imported):
+    disruptions = [("2025-06-03 07:04:50", 20, "collision", "X, Y")]
+    _, report = imported([up(1, 420)], "07:00", disruptions)
+    assert report["skipped_disruptions"] == {"is on the line, but names none of its stations": 1}
+    _, report = imported([up(1, 420)], "07:00", disruptions, line=f'listed_as = ["Other"]{LINE}')
+    assert report["skipped_disruptions"] == {"is on another line": 1}
+    assert report["warnings"][0].startswith("No disruption is on Test. Put the name that rdt_lines has")
 
 
 def test_gzip_and_17_columns_give_the_same_record(imported):

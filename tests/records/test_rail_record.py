@@ -91,6 +91,7 @@ def test_a_record_that_cannot_be_opened_says_why(tmp_path, content, message):
         ("km = 54.99", "km = 54.99, tracks = 4", r"\(GN\): a terminal"),
         ("km = 38.29", "km = 38.29, turn = true", r"\(J1\): a junction holds no train"),
         (", lat = 53.1958", "", r"\(LW\): give both lon and lat"),
+        ('"lwgn"', '"lw/gn"', "id must be 1 to 24 ASCII letters"),
         ("[layout]", "[rules]\nh_folow = 2\n[layout]", "rules: .*unknown field `h_folow`"),
         ("[layout]", "[rules]\nturn_min = -1\n[layout]", "rules.turn_min"),
     ],
@@ -107,6 +108,12 @@ def test_a_line_saved_on_windows_is_the_same_line(tmp_path):
     text = SHIPPED_LINE.read_text().replace('"HDG"', '"hdg"').replace('"double"', '"Double"')
     path.write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert read_line(path) == read_line(SHIPPED_LINE)
+
+
+def test_a_name_is_the_same_however_its_accents_and_spaces_were_typed(tmp_path):
+    path = tmp_path / "line.toml"
+    path.write_text(SHIPPED_LINE.read_text().replace("Feanwalden", " Feanwa\u0302lden\u00a0Oost"))
+    assert read_line(path).points[3].name == "Feanw\u00e2lden Oost"
 
 
 def test_a_record_of_version_1_still_opens():

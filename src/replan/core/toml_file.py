@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ S = TypeVar("S")
 def read_toml(path: Path, kind: type[S]) -> S:
     """The file as a `kind`. A mistake, or a `__post_init__`'s `ValueError`, is reported with its place."""
     try:
-        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        fields = _tidy(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except UnicodeDecodeError:
         raise ReplanError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
@@ -26,6 +27,18 @@ def read_toml(path: Path, kind: type[S]) -> S:
         cause, _, place = str(error).partition(" - at `$.")
         where = f"{_in_words(place.rstrip('`'), fields)}: " if place else ""
         raise ReplanError(f"{path}: {where}{cause.rstrip('.')}.") from None
+
+
+def _tidy(value: Any) -> Any:
+    """Texts on one line, and the same however their accents and spaces were typed."""
+    match value:
+        case str():
+            return " ".join(unicodedata.normalize("NFC", value).split())
+        case list():
+            return [_tidy(item) for item in value]
+        case dict():
+            return {key: _tidy(item) for key, item in value.items()}
+    return value
 
 
 def _in_words(place: str, fields: dict[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """A line as a person writes it in TOML, and the network that tasks carry."""
 
+import re
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -31,9 +32,8 @@ class LinePoint(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, o
     lat: Annotated[float, Meta(ge=-90, le=90)] | None = None
 
     def __post_init__(self) -> None:
-        force_setattr(self, "code", self.code.strip().upper())
-        force_setattr(self, "name", " ".join(self.name.split()))
-        force_setattr(self, "next", self.next and self.next.strip().lower())
+        force_setattr(self, "code", self.code.upper())
+        force_setattr(self, "next", self.next and self.next.lower())
         if not (self.code.isalnum() and len(self.code) <= 12):
             raise ValueError("a code is 1 to 12 letters or digits")
         if self.next not in (None, "single", "double"):
@@ -56,7 +56,7 @@ class LineRules(Rules, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Line(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
-    id: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,23}\Z")] | None = None
+    id: str | None = None
     name: Name
     points: Annotated[tuple[LinePoint, ...], Meta(min_length=2, max_length=200)]
     listed_as: tuple[Name, ...] = ()  # its names in the disruption files
@@ -66,6 +66,8 @@ class Line(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_d
     archive: Credit = Credit("Rijden de Treinen", "CC BY 4.0")
 
     def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,23}", self.prefix):
+            raise ValueError("id must be 1 to 24 ASCII letters, digits or hyphens, as task ids begin with it")
         for number, point in enumerate(self.points, 1):
             if mistake := self._mistake(number, point):
                 raise ValueError(f"points, entry {number} ({point.code}): {mistake}")

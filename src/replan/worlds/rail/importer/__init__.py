@@ -124,8 +124,8 @@ def _every_fourth_week(moments: tuple[Moment, ...]) -> tuple[int, ...]:
 def _warnings(line: Line, archive: Archive, recorded: Disruptions) -> list[str]:
     served = {stop.station for train in archive.trains for stop in train.stops}
     warnings = [
-        f"{count} trains stop at {shown(station)} on their way along the line. Does the line file lack it?"
-        for station, count in archive.detours.most_common(3)
+        f"Trains stop at {shown(station)} on their way along the line. Does the line file lack it?"
+        for station, _ in archive.detours.most_common(3)
     ]
     if not served:
         warnings.append(f"No train in the services runs between two of {', '.join(line.stations)}.")

@@ -64,7 +64,7 @@ class Archive:
         services: dict[str, list[_Listed]] = defaultdict(list)
         buses, timeless = set(), set()
         for row in table.rows(_SERVICE, ours) if ours else ():
-            if _NOT_A_TRAIN.search(row.read(_TYPE, cells.key)):
+            if _NOT_A_TRAIN.search(cells.key(row[_TYPE])):
                 buses.add(row[_SERVICE])
             elif stop := self._stop(row):
                 services[row[_SERVICE]].append(_Listed(stop, row.read(_NUMBER, cells.whole)))

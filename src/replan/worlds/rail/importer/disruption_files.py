@@ -1,6 +1,7 @@
 """Rijden de Treinen's disruption files: one row for each disruption in the country."""
 
 import difflib
+import re
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -48,14 +49,18 @@ class Disruptions:
                 self.skipped["is listed twice"] += 1
                 continue
             self._seen.add((row["rdt_id"], start))
-            if row["duration_minutes"]:
-                self.found.append(Dated(start, self._disruption(row)))
-            else:
-                self.skipped["is on the line, but has no duration"] += 1
+            self._add(row, start)
 
-    def _disruption(self, row: Row) -> Disruption:
-        codes = {cells.key(code) for code in row["rdt_station_codes"].split(",")}
-        named = [code for code in self._line.stations if cells.key(code) in codes] or self._line.stations
+    def _add(self, row: Row, start: int) -> None:
+        codes = set(re.findall(r"\w+", row["rdt_station_codes"].upper()))
+        if not (named := [code for code in self._line.stations if code in codes]):
+            self.skipped["is on the line, but names none of its stations"] += 1
+        elif not row["duration_minutes"]:
+            self.skipped["is on the line, but has no duration"] += 1
+        else:
+            self.found.append(Dated(start, self._disruption(row, named)))
+
+    def _disruption(self, row: Row, named: list[str]) -> Disruption:
         if (minutes := row.read("duration_minutes", cells.whole)) < 0:
             raise row.error("duration_minutes is below 0")
         cause = row.read("cause_en", cells.text) if row["cause_en"] else "cause unknown"
@@ -65,4 +70,4 @@ class Disruptions:
         """What to do if none is on the line."""
         near = difflib.get_close_matches(self._line.name, sorted(self._other_lines), 1, 0.4)
         example = f", as in listed_as = [{shown(near[0])}]" if near else ""
-        return f"Give the line's name in rdt_lines in the line file{example}."
+        return f"Put the name that rdt_lines has for it in the line file{example}."
