@@ -1,18 +1,1 @@
-"""What every world's importer needs: tables as people save them, and a folder made whole or not at all."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-
-from replan.core.errors import ReplanError
-from replan.core.files import replacing
-
-
-@contextmanager
-def new_folder(path: Path) -> Iterator[Path]:
-    """A draft folder that becomes `path` if the block succeeds. It refuses at once to replace anything."""
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise ReplanError(f"{path} already exists. Remove it, or give --out a new folder.")
-    with replacing(path) as draft:
-        draft.mkdir()
-        yield draft
+"""What every world's importer needs: reading tables as people save them."""

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from replan.core.drawing import Source
 from replan.core.errors import ReplanError
+from replan.core.folders import new_folder
 from replan.core.toml_file import read_toml
-from replan.worlds.importing import cells, new_folder
+from replan.worlds.importing import cells
 from replan.worlds.importing.tables import Row, Table
 from replan.worlds.port.record import RECORD_FILE, Call, PortRecord, Quay, read_record, write_record
 from replan.worlds.port.task import Site

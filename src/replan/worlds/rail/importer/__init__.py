@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from replan.core.drawing import Source
 from replan.core.errors import ReplanError, shown
-from replan.worlds.importing import new_folder
+from replan.core.folders import new_folder
 from replan.worlds.rail.importer.archive import Archive
 from replan.worlds.rail.importer.clocks import DAY_BEGINS, Clock
 from replan.worlds.rail.importer.cutter import Cutter
