@@ -1,0 +1,45 @@
+"""Print real tasks and verdicts as JSON, for the placement tests in web/src/replay.
+
+REPLAY_TASKS is how many of a pack's tasks to take. REPLAY_PACKS names a folder of WORLD.jsonl.gz to use
+in place of the shipped packs.
+"""
+
+import os
+import sys
+from random import Random
+
+import msgspec
+
+import replan
+from tests.port import test_against_grid as quays
+from tests.rail import random_tasks as lines
+
+TINY_TASKS = 120
+
+
+def packed(name):
+    folder = os.environ.get("REPLAY_PACKS")
+    pack = replan.load_pack(f"{folder}/{name}.jsonl.gz" if folder else name)
+    ids = pack.ids()
+    for task_id in Random(0).sample(ids, min(len(ids), int(os.environ.get("REPLAY_TASKS", "6")))):
+        task = pack[task_id]
+        yield case(task.world, task.public, [task.reference.optimal_plan])
+
+
+def tiny(name):
+    """Lines and quays of other shapes than the real ones, where trains and ships are always in the way."""
+    random, world = Random(0), replan.worlds.WORLDS[name]
+    for _ in range(TINY_TASKS):
+        fields = {"rail": lines, "port": quays}[name].tiny_task(random)
+        wild = [lines.wild_plan(random, fields)] if name == "rail" else []
+        yield case(world, msgspec.convert(fields, world.task_type), wild)
+
+
+def case(world, task, plans):
+    plans = [*plans, *(policy(task) for policy in world.policies.values())]
+    return {"task": task, "verdicts": [world.simulate(task, plan) for plan in plans]}
+
+
+if __name__ == "__main__":
+    cases = {"packed": list(packed(sys.argv[1])), "tiny": list(tiny(sys.argv[1]))}
+    sys.stdout.buffer.write(msgspec.json.encode(cases))
