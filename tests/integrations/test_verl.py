@@ -53,12 +53,19 @@ def test_the_final_plan_is_found(task, reply):
         "<think>```json\nBEST\n```</think>",
         "```json\nBEST\n```\nOr rather:\n```json\nCUT",
         "BEST or rather CUT",
-        "One of [] and BEST",
+        "One of [{}] and BEST",
+        "The plan [] would be illegal, and I have no other.",
         "```json\nBEST\nBEST\n```",
     ],
 )
 def test_a_reply_that_settles_on_no_plan_scores_0(task, reply):
     assert score(task, written(task, reply)) == 0
+
+
+@pytest.mark.parametrize("reply", ["[]", ' {"plan": []} ', "No change:\n```json\n[]\n```"])
+def test_an_empty_plan_counts_where_it_is_the_answer(reply):
+    task = replan.load_pack("rail").pick(index=0)
+    assert score(task, reply) == replan.grade(task, []).reward > 0
 
 
 def test_listing_several_plans_is_not_paid_for_the_best(task):

@@ -17,7 +17,7 @@ __all__ = ["compute_score"]
 
 SOURCE_PREFIX = "replan/"
 
-_LIST_OF_ENTRIES = re.compile(r"\[\s*[{\]]")
+_LIST_OF_ENTRIES = re.compile(r"\[\s*\{")  # a [] or a [2] in prose is no plan
 
 
 def single_turn_prompt(task: Task, detail: Detail) -> str:
@@ -66,4 +66,6 @@ def final_plan(reply: str) -> str | None:
     if before:
         return None if len(before) % 2 else f"```{before[-1]}```"
     start, end = _LIST_OF_ENTRIES.search(after), after.rfind("]")
-    return after[start.start() : end + 1] if start and "[" not in after[end:] else None
+    if start is None:
+        return after
+    return None if "[" in after[end:] else after[start.start() : end + 1]
