@@ -3,48 +3,14 @@
 import io
 import json
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 import replan
-from replan.cli import main
 from replan.core.pack_file import write_pack
 from replan.core.solving import Solution
-
-pytestmark = pytest.mark.filterwarnings("ignore:Cyclopts application invoked without tokens")
-
-
-@dataclass
-class Ran:
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        assert self.status == 0, self.err
-        return json.loads(self.out)
-
-    @property
-    def error(self):
-        assert (self.status != 0, self.out, self.err.count("\n")) == (True, "", 1)
-        return self.err
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*words):
-        monkeypatch.setattr(sys, "argv", ["replan", *map(str, words)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return Ran(ended.value.code, *capsys.readouterr())
-
-    return run
 
 
 @pytest.fixture(params=["rail", "port"])
@@ -57,25 +23,25 @@ def rail_task():
     return replan.load_pack("rail").pick(split="starter", index=0)
 
 
-def test_tasks_lists_the_worlds(run):
-    worlds = {world["world"]: world["counts"] for world in run("tasks", "--json").json}
+def test_tasks_lists_the_worlds(cli):
+    worlds = {world["world"]: world["counts"] for world in cli("tasks", "--json").json}
     assert worlds["rail"] == replan.load_pack("rail").counts
-    assert {"rail", "port"} <= {line.split()[0] for line in run("tasks").out.splitlines()}
+    assert {"rail", "port"} <= {line.split()[0] for line in cli("tasks").out.splitlines()}
 
 
-def test_tasks_lists_one_whole_id_a_line(run):
+def test_tasks_lists_one_whole_id_a_line(cli):
     ids = replan.load_pack("rail").ids("eval", "real")
     options = "tasks", "rail", "--split", "eval", "--tier", "real"
-    assert [line.split()[0] for line in run(*options).out.splitlines()] == ["task", *ids]
-    assert [(row["task_id"], row["tier"]) for row in run(*options, "--json").json] == [
+    assert [line.split()[0] for line in cli(*options).out.splitlines()] == ["task", *ids]
+    assert [(row["task_id"], row["tier"]) for row in cli(*options, "--json").json] == [
         (i, "real") for i in ids
     ]
 
 
-def test_the_table_has_each_policys_mean_rewards(run):
+def test_the_table_has_each_policys_mean_rewards(cli):
     tasks = [replan.load_pack("rail").pick(split="starter", index=index) for index in range(4)]
     write_pack(Path("few.gz"), tasks[0].world, tasks)
-    [row] = run("tasks", "--pack", "few.gz", "--table", "--json").json
+    [row] = cli("tasks", "--pack", "few.gz", "--table", "--json").json
     means = {
         reward: sum(replan.grade(task, [], reward).reward for task in tasks) / 4
         for reward in ("standard", "dense")
@@ -83,48 +49,48 @@ def test_the_table_has_each_policys_mean_rewards(run):
     assert (row["tasks"], row["most_size"]) == (4, max(len(task.public.runs) for task in tasks))
     assert row["policies"]["empty"]["rewards"] == pytest.approx(means)
     assert (
-        "| {standard:.3f} / {dense:.3f} |".format(**means) in run("tasks", "--pack", "few.gz", "--table").out
+        "| {standard:.3f} / {dense:.3f} |".format(**means) in cli("tasks", "--pack", "few.gz", "--table").out
     )
 
 
-def test_show_prints_the_agents_prompt_and_never_the_reference(run, task):
-    assert run("show", task.id).out == replan.Episode(task).prompt + "\n"
-    shown = run("show", task.id, "--style", "arena", "--detail", "full", "--json")
+def test_show_prints_the_agents_prompt_and_never_the_reference(cli, task):
+    assert cli("show", task.id).out == replan.Episode(task).prompt + "\n"
+    shown = cli("show", task.id, "--style", "arena", "--detail", "full", "--json")
     assert shown.json["prompt"] == replan.Episode(task, style="arena", detail="full").prompt
     assert "optimal_" not in shown.out
 
 
-def test_solve_check_and_show_work_on_one_plan_file(run, task):
-    solved = run("solve", task.id, "--seconds", 600, "--out", "plan.json", "--json").json
+def test_solve_check_and_show_work_on_one_plan_file(cli, task):
+    solved = cli("solve", task.id, "--seconds", 600, "--out", "plan.json", "--json").json
     assert (solved["proven"], solved["cost"]) == (True, task.reference.optimal_cost)
-    checked = run("check", task.id, "plan.json").out
+    checked = cli("check", task.id, "plan.json").out
     assert checked.startswith(f"Legal. Cost {solved['cost']}.")
     assert "Reward 1.0000." in checked
-    assert run("show", task.id, "--plan", "plan.json", "--svg", "best.svg", "--json").json["legal"]
-    assert not run("show", task.id, "--svg", "bare.svg", "--json").json["legal"]
+    assert cli("show", task.id, "--plan", "plan.json", "--svg", "best.svg", "--json").json["legal"]
+    assert not cli("show", task.id, "--svg", "bare.svg", "--json").json["legal"]
     assert ElementTree.parse("best.svg").getroot().tag.endswith("svg")
     assert Path("best.svg").read_bytes() != Path("bare.svg").read_bytes()
 
 
-def test_a_solved_plan_can_be_piped_into_check(run, rail_task, monkeypatch):
-    solved = run("solve", rail_task.id, "--seconds", 600)
+def test_a_solved_plan_can_be_piped_into_check(cli, rail_task, monkeypatch):
+    solved = cli("solve", rail_task.id, "--seconds", 600)
     assert "proven optimal" in solved.err
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(solved.out.encode())))
-    assert run("check", rail_task.id, "-", "--json").json["reward"] == 1.0
+    assert cli("check", rail_task.id, "-", "--json").json["reward"] == 1.0
 
 
-def test_solve_without_a_plan_fails_and_writes_none(run, rail_task, monkeypatch):
+def test_solve_without_a_plan_fails_and_writes_none(cli, rail_task, monkeypatch):
     monkeypatch.setattr(rail_task.world, "solve", lambda *_: Solution(None, None, 0, 0))
-    assert "none was found in 2 s" in run("solve", rail_task.id, "--seconds", 2, "--out", "plan.json").error
+    assert "none was found in 2 s" in cli("solve", rail_task.id, "--seconds", 2, "--out", "plan.json").error
     assert not Path("plan.json").exists()
 
 
-def test_check_reports_an_illegal_plan_under_either_reward(run, task):
+def test_check_reports_an_illegal_plan_under_either_reward(cli, task):
     graded = replan.grade(task, [], "dense")
-    checked = run("check", task.id, "--policy", "empty", "--reward", "dense", "--json").json
+    checked = cli("check", task.id, "--policy", "empty", "--reward", "dense", "--json").json
     assert (checked["legal"], checked["cost"], checked["reward"]) == (False, None, graded.reward)
     assert [it["rule"] for it in checked["violations"]] == [it.rule for it in graded.violations]
-    assert run("check", task.id, "--policy", "empty").out.startswith("Illegal.\n")
+    assert cli("check", task.id, "--policy", "empty").out.startswith("Illegal.\n")
 
 
 @pytest.mark.parametrize(
@@ -138,9 +104,9 @@ def test_check_reports_an_illegal_plan_under_either_reward(run, task):
     ],
     ids=["byte-order mark", "PowerShell", "chat reply", "tool arguments", "arena reply"],
 )
-def test_a_plan_file_as_people_save_it_scores_the_same(run, rail_task, saved):
+def test_a_plan_file_as_people_save_it_scores_the_same(cli, rail_task, saved):
     Path("plan.txt").write_bytes(saved(json.dumps(rail_task.reference.optimal_plan, indent=1)))
-    assert run("check", rail_task.id, "plan.txt", "--json").json["reward"] == 1.0
+    assert cli("check", rail_task.id, "plan.txt", "--json").json["reward"] == 1.0
 
 
 @pytest.mark.parametrize(
@@ -155,14 +121,14 @@ def test_a_plan_file_as_people_save_it_scores_the_same(run, rail_task, saved):
     ],
     ids=["empty", "trailing comma", "Latin-1", "table", "one entry", "huge"],
 )
-def test_an_unreadable_plan_file_is_an_error_that_names_the_cause(run, rail_task, data, message):
+def test_an_unreadable_plan_file_is_an_error_that_names_the_cause(cli, rail_task, data, message):
     Path("plan.txt").write_bytes(data)
-    assert message in run("check", rail_task.id, "plan.txt").error
+    assert message in cli("check", rail_task.id, "plan.txt").error
 
 
 @pytest.mark.parametrize("command", ["show", "check", "solve"])
-def test_an_unknown_id_suggests_near_ones(run, task, command):
-    assert f"Did you mean {task.id}" in run(command, task.id.replace("starter", "stater")).error
+def test_an_unknown_id_suggests_near_ones(cli, task, command):
+    assert f"Did you mean {task.id}" in cli(command, task.id.replace("starter", "stater")).error
 
 
 @pytest.mark.parametrize(
@@ -182,11 +148,11 @@ def test_an_unknown_id_suggests_near_ones(run, task, command):
         ("show ID --pack absent.gz", "absent.gz"),
     ],
 )
-def test_a_mistake_is_one_clear_line(run, rail_task, words, message):
-    assert message in run(*words.replace("ID", rail_task.id).split()).error
+def test_a_mistake_is_one_clear_line(cli, rail_task, words, message):
+    assert message in cli(*words.replace("ID", rail_task.id).split()).error
 
 
-def test_the_commands_take_published_tasks(run, shared, rail_cases):
+def test_the_commands_take_published_tasks(cli, shared, rail_cases):
     task, path = next(iter(rail_cases)), shared / "cases" / "rail.jsonl.gz"
-    checked = run("check", task.id, "--policy", "optimum", "--pack", path, "--json").json
+    checked = cli("check", task.id, "--policy", "optimum", "--pack", path, "--json").json
     assert (checked["cost"], checked["reward"]) == (task.reference.optimal_cost, 1.0)
