@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations, permutations, starmap
+from itertools import combinations, pairwise, permutations, starmap
 
 from ortools.sat.python import cp_model
 
 from replan.worlds.rail.solver.duty import Use
 from replan.worlds.rail.solver.terms import Lit, Model, Precedence, fixed, no
-from replan.worlds.rail.task import Point, RailTask
+from replan.worlds.rail.task import Closure, RailTask
 
 _MOST_TRACKS_BY_PAIRS = 2  # clauses are much faster than a cumulative, but grow with the power of the tracks
 
@@ -76,7 +76,8 @@ class Conflicts:
             for up in (True, False):
                 self._at_most(1, [use for use in uses if use.up == up])
         if point.tracks is not None and uses and (out or point.tracks < 2 or not point.directional):
-            lost = [Use(uses[0].path, fixed(c.start), fixed(c.end - 1), True, True) for c in out]
+            spans = _tracks_lost(out, point.tracks)
+            lost = [Use(uses[0].path, fixed(start), fixed(end - 1), True, True) for start, end in spans]
             self._at_most(point.tracks, [*uses, *lost])
 
     def _at_most(self, tracks: int, uses: Sequence[Use]) -> None:
@@ -103,6 +104,14 @@ class Conflicts:
         return self._model.new_optional_interval_var(
             use.first.value, minutes, use.last.value + 1, use.present, ""
         )
+
+
+def _tracks_lost(out: Sequence[Closure], tracks: int) -> Iterator[tuple[int, int]]:
+    """A span for each track that is out of use, and never more at once than the station has."""
+    for start, end in pairwise(
+        sorted({minute for closure in out for minute in (closure.start, closure.end)})
+    ):
+        yield from [(start, end)] * min(tracks, sum(closure.start <= start < closure.end for closure in out))
 
 
 def _close_pairs(uses: Sequence[Use], gap: int) -> Iterator[tuple[Use, Use]]:

@@ -1,4 +1,4 @@
-"""Stripping a plan of holds that it does not need. People read these plans, and models are trained on them."""
+"""Stripping a plan of needless holds. People read these plans, and models are trained on them."""
 
 from msgspec.structs import replace
 
