@@ -1,12 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { StageInUrl, useStage } from "../chart/stage";
-import { clamp } from "../format";
+import { clamp, number } from "../format";
 import type { Judged } from "../generated/api";
 import { viewOf } from "../worlds";
 import type { Editing, Verdict, Violation } from "../worlds/view";
 import { ReplayPanel } from "./ReplayPanel";
 import { Timeline } from "./Timeline";
-import { VerdictCard } from "./VerdictCard";
+import { Legality, VerdictCard } from "./VerdictCard";
 
 interface Props {
   world: string;
@@ -42,6 +42,11 @@ export function PlanView({ world, task, judged, unchecked, editing, tools, above
             {editing && <picture.Tools {...shown} editing={editing} />}
             {tools || <h2>{picture.title(task)}</h2>}
           </div>
+          {verdict && !unchecked && (
+            <p class="glance">
+              <Legality verdict={verdict} /> Cost {number(verdict.cost)}
+            </p>
+          )}
           <picture.Chart {...shown} editing={editing} />
           <picture.Legend />
           <Timeline picture={picture} {...shown} />
@@ -49,7 +54,7 @@ export function PlanView({ world, task, judged, unchecked, editing, tools, above
         </section>
       )}
       <aside>
-        {above}
+        {above && <div class="above">{above}</div>}
         <VerdictCard view={view} verdict={verdict} judged={judged} unchecked={unchecked} onPick={goTo} />
         {below}
       </aside>

@@ -45,7 +45,9 @@ export function Timeline({ picture, task, verdict, stage }: Props) {
       >
         <Icon name={playing ? "pause" : "play"} />
       </button>
-      <span class="clock num">{clock}</span>
+      <span class="clock num" style={{ minWidth: `${0.85 * picture.clock(task, last).length + 0.5}ch` }}>
+        {clock}
+      </span>
       <div class="track" style={{ "--played": share(time) }}>
         {[...new Set(verdict?.violations.map((violation) => violation.first))].map((at) => (
           <i key={at} style={{ left: share(at) }} />

@@ -90,13 +90,15 @@ function Breaks({ verdict, onPick }: { verdict: Verdict; onPick: Props["onPick"]
           </div>
         </li>
       ))}
-      {verdict.violations.map((violation, index) => (
-        <li key={index + verdict.problems.length}>
-          <button type="button" onClick={() => onPick(violation)}>
-            <b>{violation.rule.replaceAll("_", " ")}</b> {violation.text}
-          </button>
-        </li>
-      ))}
+      {verdict.violations
+        .toSorted((a, b) => a.first - b.first)
+        .map((violation, index) => (
+          <li key={index + verdict.problems.length}>
+            <button type="button" onClick={() => onPick(violation)}>
+              <b>{violation.rule.replaceAll("_", " ")}</b> {violation.text}
+            </button>
+          </li>
+        ))}
     </ul>
   );
 }

@@ -65,7 +65,6 @@ function JsonPane({ draft, locked }: { draft: Draft; locked: boolean }) {
         class="json"
         aria-label="Plan as JSON"
         spellcheck={false}
-        wrap="off"
         readOnly={locked}
         value={draft.text}
         onFocus={() => {

@@ -42,7 +42,7 @@ export function TaskHeading({
         <h1>{viewOf(world.name).picture?.title(page.task) ?? row.id}</h1>
         <p class="facts">
           <a class="chip" href={href(["tasks", world.name], { split: row.split })}>
-            {row.split} #{row.index}
+            {row.split}[{row.index}]
           </a>
           <a class="chip" href={href(["tasks", world.name], { tier: row.tier })}>
             {row.tier}

@@ -105,7 +105,7 @@ function Row({ world, row }: { world: WorldInfo; row: TaskRow }) {
           {row.size} {world.size_name}
         </span>
         <span class="muted num">
-          {row.split} #{row.index}
+          {row.split}[{row.index}]
         </span>
       </a>
     </li>

@@ -74,7 +74,7 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<PortTask, Po
     <div
       ref={element}
       class={classes({ chart: true, port: true, unchecked: editing?.unchecked })}
-      style={{ height }}
+      style={{ height: `${height}px` }}
     >
       {width > 0 && (
         <Frame

@@ -120,7 +120,7 @@ export function BoxLabel({
   const room = box.width - 8;
   const lines =
     room >= 34
-      ? [id, fitted(name, room, 6.3), fitted(detail, room, 5.4)]
+      ? [id, fitted(name, room, 6.3), 5.4 * detail.length <= room ? detail : ""]
       : [box.width >= 6 * id.length ? id : ""];
   const shown = lines.filter(Boolean).slice(0, Math.floor((box.height - 2) / 12));
   return (

@@ -8,7 +8,7 @@ import type { ChartProps } from "../view";
 import { colourOf, distances, pathOf, type Scales, type Train, trainsOf } from "./graph";
 import { Handles } from "./Handles";
 import { TrainLine } from "./TrainLine";
-import { clock, closureText, outcome } from "./words";
+import { clock, closureEffect, outcome } from "./words";
 
 const STEPS = [1, 2, 5, 10, 15, 30, 60, 120];
 
@@ -19,7 +19,7 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
   const hovered = trains.find(({ run }) => run.id === stage.hovered.value);
   const selected = trains.find(({ run }) => run.id === stage.selected.value);
   const litSet = hovered?.run.unit ?? selected?.run.unit;
-  const left = width < 700 ? 62 : 142;
+  const left = width < 760 ? 62 : 164;
 
   const layers = (scales: Scales) => (
     <>
@@ -65,7 +65,7 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
     <div
       ref={element}
       class={classes({ chart: true, rail: true, unchecked: editing?.unchecked })}
-      style={{ height }}
+      style={{ height: `${height}px` }}
     >
       {width > 0 && (
         <Frame
@@ -107,9 +107,14 @@ function Line({ task, y, left, right }: { task: RailTask; y: Scales["y"]; left: 
           <title>{`${name} (${code}), km ${km}`}</title>
           <line x1={left} x2={right} />
           {kind !== "junction" && <circle cx={track} r={turn ? 4.5 : 3.5} />}
-          <text x={track - 11} dy="0.35em">
-            {fitted(left > 100 && name.length <= 17 ? name : code, left - 26, 6.6)}
+          <text class="code" x={track - 11} dy="0.35em">
+            {fitted(code, 36, 6)}
           </text>
+          {left > 100 && kind !== "junction" && (
+            <text x={track - 44} dy="0.35em">
+              {fitted(name, left - 64, 6.2)}
+            </text>
+          )}
         </g>
       ))}
     </g>
@@ -119,11 +124,17 @@ function Line({ task, y, left, right }: { task: RailTask; y: Scales["y"]; left: 
 function ClosureMark({ closure, scales: { x, y } }: { closure: Closure; scales: Scales }) {
   const [a = "", b = a] = closure.where;
   const box = between(x(closure.start), y(a), x(closure.end), y(b), 10);
+  const upright = box.width < 70 && box.height > 70;
+  const [effect, full] = [closureEffect(closure), `${closureEffect(closure)}: ${closure.cause}`];
+  const fits = closure.cause && fitted(full, (upright ? box.height : box.width) - 8, 5.4) === full;
+  const place = upright
+    ? `translate(${box.x + 4} ${box.y + 5}) rotate(90)`
+    : `translate(${box.x + 4} ${box.height > 18 ? box.y + 13 : box.y - 4})`;
   return (
     <g>
       <rect class={closure.kind === "closed" ? "closed" : "limited"} {...box} rx="3" />
-      <text class="note" x={box.x + 5} y={box.height > 18 ? box.y + 13 : box.y - 4}>
-        {fitted(closureText(closure), Math.max(box.width - 6, 0), 5.6)}
+      <text class="note" transform={place}>
+        {fits ? full : effect}
       </text>
     </g>
   );

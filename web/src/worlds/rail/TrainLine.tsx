@@ -59,7 +59,7 @@ export function TrainLine({ train, scales, stage, lit, selected, children }: Pro
       )}
       <Label
         id={run.id}
-        calls={(calls.length ? calls : timetable).filter((call) => call.dep >= stage.span[0])}
+        calls={(calls.length ? calls : timetable).filter((call) => x(call.dep) > x(stage.span[0]) + 8)}
         scales={scales}
       />
       {children}

@@ -17,7 +17,6 @@ export function outcome(journey: Journey): string {
   return parts.filter(Boolean).join(", ") || "on time";
 }
 
-export function closureText({ kind, extra, cause }: Closure): string {
-  const effect = { closed: "Closed", slow: `Slow, +${extra} min`, track: "One track out" }[kind];
-  return cause ? `${effect}: ${cause}` : effect;
+export function closureEffect({ kind, extra }: Closure): string {
+  return { closed: "Closed", slow: `Slow, +${extra} min`, track: "One track out" }[kind];
 }
