@@ -74,14 +74,16 @@ def test_a_default_that_is_spelled_out_is_the_same_game(cli, run):
     assert len(rows(cli("board", run("greedy"), run("optimum", "--max-checks", 10), "--json"))) == 1
 
 
-def test_compare_pairs_two_runs_with_different_limits_on_their_common_tasks(cli, run):
-    greedy, best = run("greedy"), run("optimum", "--max-checks", 1, "--tier", "storm")
-    common = set(Run(greedy).header.tasks) & set(Run(best).header.tasks)
+def test_compare_pairs_two_runs_with_different_limits_on_their_common_tasks(cli, run, task):
+    greedy = run("greedy")
+    common = {*Run(greedy).header.tasks[:2]}
+    named = [word for task_id in (*common, task.id) for word in ("--task", task_id)]
+    best = run("optimum", "--max-checks", 1, *named)
     pair = cli("board", greedy, best, "--compare", "--json").json
     assert ({task["task_id"] for task in pair["tasks"]}, pair["losses"]) == (common, len(common))
     assert all(task_id in cli("board", greedy, best, "--compare").out for task_id in common)
-    assert cli("board", greedy, run("empty", "--reward", "dense"), "--compare").refused("same reward")
-    assert cli("board", greedy, "--compare").refused("two different runs")
+    assert "same reward" in cli("board", greedy, run("empty", "--reward", "dense"), "--compare").error
+    assert "two different runs" in cli("board", greedy, "--compare").error
 
 
 def test_rewards_come_from_the_plans_and_not_from_the_log(cli, run):
@@ -153,5 +155,5 @@ def test_rewards_that_differ_by_a_trifle_tie():
 
 
 def test_what_is_no_run_is_refused(cli, tmp_path):
-    assert cli("board", tmp_path).refused("is not a run")
-    assert cli("board").refused("at least one run")
+    assert "is not a run" in cli("board", tmp_path).error
+    assert "at least one run" in cli("board").error

@@ -214,6 +214,6 @@ def test_a_provider_that_is_down_ends_the_run_early(play):
 def test_a_mistake_is_one_line_and_leaves_nothing(cli, out, monkeypatch, flags, words):
     monkeypatch.setitem(sys.modules, "openai", None)  # so that nothing can be sent, whatever goes wrong
     ran = cli("eval", "port", "--out", out, *flags)
-    assert ran.refused(words)
+    assert words in ran.error
     assert "the-key-itself" not in ran.err
     assert not out.exists()

@@ -133,7 +133,7 @@ def test_an_episode_is_on_disk_while_the_next_is_played_and_a_second_player_is_k
             wait_until(lambda: len(stand_in.requests) == 2, "the second episode")
             assert [log.reward for log in Run(out).episodes()] == [1.0]
             assert "(incomplete)" in cli("board", out).out
-            assert cli(*flags, "--out", out).refused("Another replan eval")
+            assert "Another replan eval" in cli(*flags, "--out", out).error
         finally:
             run.kill()
     stand_in.script = [calling("submit_plan", [])]
@@ -158,7 +158,7 @@ def test_a_run_killed_as_it_started_starts_again(cli, out, missing):
 def test_a_run_is_not_resumed_with_other_settings(play, out, flags, words):
     play([calling("submit_plan", [])])
     before = finished_files(out)
-    assert play([], *flags).refused(words)
+    assert words in play([], *flags).error
     assert finished_files(out) == before
 
 
@@ -170,7 +170,7 @@ def test_a_run_that_finished_nothing_may_be_given_other_settings(play):
 def test_a_folder_of_other_files_is_left_alone(cli, out):
     out.mkdir()
     (out / "tasks.jsonl.gz").write_text("mine")
-    assert cli("eval", "port", "--model", "greedy", "--out", out).refused("holds other files")
+    assert "holds other files" in cli("eval", "port", "--model", "greedy", "--out", out).error
     assert [path.read_text() for path in out.iterdir()] == ["mine"]
 
 
@@ -182,7 +182,7 @@ def test_a_run_outlives_its_pack(cli, starters, tmp_path):
     (old / "episodes" / "0001-0.json").unlink()
     write_pack(pack, starters[0].world, starters[3:5])
 
-    assert cli(*greedy, "--pack", pack).refused(f"--pack {old / 'tasks.jsonl.gz'}")
+    assert f"--pack {old / 'tasks.jsonl.gz'}" in cli(*greedy, "--pack", pack).error
     assert cli(*greedy, "--pack", old / "tasks.jsonl.gz").status == 0
     cli("eval", "port", "--model", "optimum", "--pack", old / "tasks.jsonl.gz", "--out", new)
     [league] = cli("board", old, new, "--json").json["leagues"]
@@ -212,7 +212,7 @@ def test_a_run_of_format_1_opens(cli):
 def test_a_run_that_cannot_be_read_says_why(cli, out, name, change, words):
     shutil.copytree(FORMAT_1, out)
     (out / name).write_text(change((out / name).read_text()))
-    assert cli("board", out).refused(words)
+    assert words in cli("board", out).error
 
 
 def test_calibration_writes_the_tasks_with_a_signal_for_eval_to_play(cli, stand_in, starters, tmp_path, out):

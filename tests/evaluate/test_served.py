@@ -55,9 +55,9 @@ def test_an_arena_server_offers_its_style_and_its_tasks(cli, stand_in, starters,
 def test_a_server_of_another_game_is_refused(cli, server, starters, tmp_path, out):
     write_pack(tmp_path / "few.jsonl.gz", starters[0].world, starters[:2])
     flags = ["--model", "optimum", "--url", server.url, "--out", out]
-    assert cli("eval", "rail", *flags).refused("plays port")
-    assert cli("eval", "port", *flags, "--pack", tmp_path / "few.jsonl.gz").refused("another pack")
-    assert cli("eval", "port", *flags, "--max-checks", 5).refused("max_checks is 4")
+    assert "plays port" in cli("eval", "rail", *flags).error
+    assert "another pack" in cli("eval", "port", *flags, "--pack", tmp_path / "few.jsonl.gz").error
+    assert "max_checks is 4" in cli("eval", "port", *flags, "--max-checks", 5).error
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_server_of_another_game_is_refused(cli, server, starters, tmp_path, ou
 def test_a_server_of_another_version_stops_the_run(cli, server, task, out, monkeypatch, method, value, words):
     monkeypatch.setattr(type(task.world), method, lambda *_: value)
     ran = cli("eval", "port", "--model", "greedy", "--task", task.id, "--url", server.url, "--out", out)
-    assert ran.refused(words)
+    assert words in ran.error
     assert not list(Run(out).episodes())
 
 

@@ -119,6 +119,7 @@ def _league(runs: dict[int, GradedRun]) -> League:
         for position in order
     ]
     header, pack = runs[order[0]].header, runs[order[0]].pack
+    tasks = [pack[task_id] for task_id in header.tasks]
     return League(
         world=header.world,
         pack_checksum=header.pack_checksum,
@@ -127,7 +128,7 @@ def _league(runs: dict[int, GradedRun]) -> League:
         prompt_version=header.prompt_version,
         options=header.options,
         sources=list(pack.manifest.sources),
-        tasks=[LeagueTask(id=task.id, split=task.split, tier=task.tier) for task in pack],
+        tasks=[LeagueTask(id=task.id, split=task.split, tier=task.tier) for task in tasks],
         rows=rows,
         comparisons=[
             _comparison(runs[above], runs[below], names[above], names[below])
