@@ -1,0 +1,273 @@
+"""The viewer as people use it. Every test also fails on a console error or a request to another host."""
+
+import json
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+from playwright.sync_api import expect
+
+import replan
+from replan.serve.client import RemoteEpisode
+from tests.browser.fixtures import open_page, viewing
+from tests.servers import serving
+from tests.viewer.tiny import BEST_BERTHS, BEST_HOLD, HTML, OTHER_HOLD, write_tiny_pack
+
+
+@pytest.fixture(scope="module")
+def packs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packs")
+    return {world: write_tiny_pack(world, folder) for world in ("rail", "port")}
+
+
+@pytest.fixture(scope="module")
+def tiny(packs):
+    root = Path(__file__).parents[2]
+    third = {"REPLAN_WORLDS": "clinic=examples.clinic", "PYTHONPATH": str(root)}
+    paths = [*packs.values(), root / "examples" / "clinic.jsonl.gz"]
+    with viewing(*(f"--pack={path}" for path in paths), env=third) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def server(packs):
+    with serving("rail", "--pack", packs["rail"], "--watch", "--max-checks", 3, web=True) as server:
+        yield server
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def expect_verdict(page, legality, cost=None):
+    expect(page.get_by_label("Verdict").locator(".chip")).to_have_text(legality)
+    if cost is not None:
+        expect(page.locator(".figures dd").first).to_have_text(str(cost))
+
+
+def draft(page):
+    return json.loads(page.get_by_label("Plan as JSON").input_value())
+
+
+def middle(element):
+    box = element.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def tick(page, text):
+    return middle(page.locator(".ticks text", has_text=re.compile(f"^{text}$")))[0]
+
+
+def drag(page, element, dx, dy=0):
+    x, y = middle(element)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + dx, y + dy, steps=3)
+    page.mouse.up()
+
+
+def departure(page, train, code):
+    page.get_by_label("Train", exact=True).select_option(train)
+    return page.get_by_role("slider", name=f"Departure of {train} from {code}")
+
+
+def test_a_train_is_held_by_dragging_and_the_plan_is_submitted(page, tiny):
+    page.goto(f"{tiny}#/play/rail/tiny")
+    button(page, "Check").click()
+    expect_verdict(page, "Illegal")
+    minute = (tick(page, "08:20") - tick(page, "08:10")) / 10
+    box = page.locator(".chart .violation").bounding_box()
+    assert (box["x"], box["width"]) == pytest.approx((tick(page, "08:10") + 5 * minute, 6 * minute), abs=4)
+
+    drag(page, departure(page, "202", "C").locator(".reach"), 6 * minute)
+    assert draft(page) == BEST_HOLD
+    expect_verdict(page, "Illegal")  # an edit costs no check, and brings no verdict
+    button(page, "Check").click()
+    expect_verdict(page, "Legal", 40)
+    expect(page.get_by_label("Episode")).to_contain_text("8 checks left")
+    expect(page.locator("[data-figure]")).to_have_count(1)
+    button(page, "Submit").click()
+    expect(page.get_by_label("Episode")).to_contain_text("1.000 reward")
+
+
+def test_a_ship_is_dragged_and_given_cranes_and_the_plan_is_submitted(page, tiny):
+    page.goto(f"{tiny}#/play/port/tiny")
+    button(page, "Check").click()
+    expect_verdict(page, "Illegal")
+    drag(page, page.locator("[data-id='1'] .hull"), (tick(page, "6 h") - tick(page, "3 h")) / 3)
+    page.get_by_label("Ship", exact=True).select_option("0")
+    page.get_by_label("Cranes").select_option("4")
+    assert draft(page) == BEST_BERTHS
+    button(page, "Submit").click()
+    expect_verdict(page, "Legal", 4)
+    expect(page.get_by_label("Episode")).to_contain_text("1.000 reward")
+    expect(page.locator(".chart .violation")).to_have_count(0)
+
+
+def test_menus_keys_undo_and_the_json_pane_edit_one_rail_plan(page, tiny):
+    page.goto(f"{tiny}#/task/rail/tiny")
+    expect_verdict(page, "Illegal", 28)
+    page.get_by_label("Train 101").focus()
+    for key in ["Enter", "ArrowDown", *["Shift+ArrowRight"] * 3, "ArrowLeft"]:
+        page.keyboard.press(key)
+    expect_verdict(page, "Legal", 42)
+    assert draft(page) == OTHER_HOLD
+
+    page.get_by_label("To", exact=True).select_option("B")
+    expect_verdict(page, "Legal", 58)
+    assert draft(page) == [{"train": "101", "to": "B"}]
+    expect(page.locator(".train .turn")).to_have_count(1)
+    button(page, "Cancel train").click()
+    expect_verdict(page, "Legal", 118)
+    expect(page.locator(".train .cancel")).to_have_count(2)
+    page.keyboard.press("Control+z")
+    button(page, "Undo").click()
+    expect_verdict(page, "Legal", 42)
+    button(page, "Redo").click()
+    expect_verdict(page, "Legal", 58)
+
+    page.get_by_label("Plan as JSON").fill('[{"train": 202,')
+    expect(page.get_by_label("Verdict")).to_contain_text("not valid JSON")
+    page.get_by_label("Plan as JSON").fill('[{"train": 202, "hold": {"c": "8:22"}}]')
+    departure(page, "202", "C").press("ArrowLeft")
+    expect_verdict(page, "Legal", 40)
+    assert draft(page) == BEST_HOLD
+
+
+def test_a_whole_drag_is_one_undo_and_ships_move_by_key(page, tiny):
+    page.goto(f"{tiny}#/task/port/tiny")
+    expect_verdict(page, "Illegal")
+    before, ship = draft(page), page.locator("[data-id='1']")
+    drag(page, ship.locator(".hull"), tick(page, "9 h") - tick(page, "3 h"), -500)
+    assert draft(page)[1] == {"ship": 1, "berth_hour": 10, "section": 1, "cranes": 2}
+    button(page, "Undo").click()
+    assert draft(page) == before
+    for key in ("Shift+ArrowRight", "ArrowLeft", "ArrowUp", "-"):
+        ship.press(key)
+    assert draft(page)[1] == {"ship": 1, "berth_hour": 9, "section": 2, "cranes": 1}
+
+
+def test_the_url_restores_the_plan_the_time_the_zoom_and_the_selection(page, tiny):
+    page.goto(f"{tiny}#/task/rail/tiny?name=optimum")
+    departure(page, "202", "C").press("ArrowRight")
+    whole = tick(page, "08:30") - tick(page, "08:20")
+    page.get_by_label("Time", exact=True).fill("500")
+    page.mouse.move(tick(page, "08:20"), middle(page.locator(".chart"))[1])
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -100)
+    page.keyboard.up("Control")
+    expect(page).to_have_url(re.compile("zoom="))
+    zoomed = tick(page, "08:20"), tick(page, "08:30")
+    assert zoomed[1] - zoomed[0] > 1.2 * whole
+    page.reload()
+    expect_verdict(page, "Legal", 42)
+    expect(page.locator(".clock")).to_have_text("08:20")
+    expect(page.get_by_label("Train", exact=True)).to_have_value("202")
+    assert (tick(page, "08:20"), tick(page, "08:30")) == pytest.approx(zoomed, abs=1)
+    drag(page, page.locator(".ground"), -40)
+    assert tick(page, "08:20") == pytest.approx(zoomed[0] - 40, abs=1)
+    button(page, "Play").click()
+    expect(page.locator(".clock")).not_to_have_text("08:20")
+
+
+def test_a_comparison_says_where_the_cost_differs(page, tiny):
+    page.goto(f"{tiny}#/task/rail/tiny?plan={quote(json.dumps(OTHER_HOLD))}")
+    page.get_by_role("link", name="Compare").click()
+    expect(page.locator(".differences tbody th")).to_have_text(["101", "202"])
+    expect(page.locator(".differences .more")).to_have_text(["+14", "\N{MINUS SIGN}12", "+2"])
+    expect(page.get_by_role("group", name="Train graph")).to_have_count(2)
+    page.get_by_label("First plan").select_option("optimum")
+    expect(page.locator(".differences .more")).to_have_text(["0"])
+
+
+@pytest.mark.parametrize(("world", "thing"), [("rail", "101"), ("port", "0")])
+def test_html_is_shown_as_text_and_charts_need_no_webgl(page, tiny, world, thing):
+    page.goto(f"{tiny}#/tasks/{world}")
+    page.get_by_role("link", name=HTML).click()
+    expect(page.locator("h1")).to_contain_text(HTML)
+    expect(page.locator(".notices")).to_have_text(HTML)
+    expect(page.locator(".scene")).to_contain_text("needs WebGL")
+    page.locator(f"[data-id='{thing}']").dispatch_event("pointerenter")
+    expect(page.locator(".tooltip")).to_contain_text(HTML if world == "port" else thing)
+    expect(page.locator("main img")).to_have_count(0)
+
+
+def test_a_world_without_a_viewer_module_is_played_as_json(page, tiny):
+    page.goto(f"{tiny}#/tasks/clinic")
+    page.locator(".rows a").first.click()
+    page.get_by_label("Plan", exact=True).select_option("optimum")
+    expect(page.locator("[data-figure=Reward] dd")).to_have_text("1.000")
+    expect(page.locator(".chart")).to_have_count(0)
+
+
+def test_tasks_are_filtered_by_split_tier_and_text(page, view):
+    pack = replan.load_pack("port")
+    tier = pack.pick(split="eval", index=0).tier
+    wanted = [task_id for task_id in pack.ids("eval", tier) if "36A" in task_id]
+    page.goto(view)
+    page.get_by_role("link", name="Port", exact=True).click()
+    page.get_by_role("button", name="Eval").click()
+    page.get_by_label("Tier").select_option(tier)
+    page.get_by_label("Search").fill("port-36a")
+    expect(page).to_have_url(re.compile("q=port-36a"))
+    page.reload()
+    assert wanted
+    expect(page.locator(".rows b")).to_have_text(wanted)
+
+
+def test_hovering_a_train_lights_its_sets_runs(page, view):
+    task = replan.load_pack("rail").pick(split="eval", index=0)
+    unit = max(task.public.units, key=lambda unit: len(unit.runs))
+    page.goto(f"{view}#/task/rail/{task.id}")
+    page.get_by_label(f"Train {unit.runs[0]}").dispatch_event("pointerenter")
+    expect(page.locator(".train.lit")).to_have_count(len(unit.runs))
+    assert set(page.locator(".train.lit").evaluate_all("all => all.map(one => one.dataset.id)")) == set(
+        unit.runs
+    )
+
+
+def test_no_page_is_wider_than_a_phone(browser, view):
+    with open_page(browser, viewport={"width": 360, "height": 740}) as page:
+        for world in ("rail", "port"):
+            task = replan.load_pack(world).pick(split="eval", index=0)
+            pages = {
+                f"tasks/{world}": ".rows",
+                f"task/{world}/{task.id}": ".figures",
+                f"compare/{world}/{task.id}?b=optimum": ".differences",
+            }
+            for route, sign in pages.items():
+                page.goto(f"{view}#/{route}")
+                page.wait_for_selector(sign)
+                assert page.evaluate("document.documentElement.scrollWidth") == 360, route
+
+
+def test_an_episode_is_played_through_web(page, server):
+    page.goto(server.url)
+    button(page, "Play this episode").click()
+    frame = page.frame_locator("iframe[title=Episode]")
+    expect(frame.get_by_label("Episode")).to_contain_text("3 checks left")
+    expect(frame.get_by_label("Plan", exact=True)).to_have_count(0)
+    frame.get_by_label("Plan as JSON").fill(json.dumps(BEST_HOLD))
+    button(frame, "Check").click()
+    expect_verdict(frame, "Legal", 40)
+    button(frame, "Submit").click()
+    expect(frame.get_by_label("Episode")).to_contain_text("1.000 reward")
+    page.get_by_role("tab", name="Playground").click()
+    expect(page.get_by_role("button", name="Reset").first).to_be_visible()
+
+
+def test_an_episode_that_a_client_plays_is_watched_check_by_check(page, server):
+    page.goto(f"{server.url}/viewer#/live")
+    with RemoteEpisode(server.url, "tiny") as episode:
+        page.get_by_role("link", name="Playing").click()
+        episode.check([{"train": HTML}])
+        expect_verdict(page, "Illegal")
+        expect(page.locator(".breaks")).to_contain_text(HTML)
+        expect(page.locator("main img")).to_have_count(0)
+        episode.check(OTHER_HOLD)
+        expect_verdict(page, "Legal", 42)
+        episode.submit(OTHER_HOLD)
+        expect(page.locator(".heading")).to_contain_text("Reward 0.971")
+    page.locator(".steps button").first.click()
+    expect(page.locator(".chart .violation")).to_have_count(1)

@@ -1,0 +1,140 @@
+"""What a visitor to a training port can and cannot get."""
+
+import json
+from dataclasses import asdict
+
+import pytest
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
+
+from replan import Episode
+from replan.core.options import EpisodeOptions
+from replan.serve.viewer import Live, live, mount_viewer, play
+from tests.viewer.tiny import BEST_HOLD, OTHER_HOLD, tiny_pack, tiny_task
+
+PLAY = "/viewer/play/rail/tiny"
+
+
+@pytest.fixture
+def visit(tmp_path):
+    def client(watched=None, **options):
+        app = Starlette()
+        mount_viewer(app, tiny_pack("rail", tmp_path), EpisodeOptions(**options), live=watched)
+        return TestClient(app)
+
+    return client
+
+
+def move(socket, tool, plan):
+    socket.send_json({"tool": tool, "plan": json.dumps(plan)})
+    return socket.receive_json()
+
+
+@pytest.mark.parametrize("api", ["/api", "/viewer/api"])
+def test_there_is_no_optimum_free_check_or_other_peoples_plan(visit, api):
+    client = visit()
+    for path in ("plan/rail/optimum/tiny", "plan/rail/greedy/tiny", "live", "live/1", "board/index.json"):
+        assert client.get(f"{api}/{path}").status_code == 404
+    assert client.post(f"{api}/check/rail/tiny", content="[]").status_code == 404
+    for path in ("site.json", "tasks/rail", "task/rail/tiny"):
+        answer = client.get(f"{api}/{path}")
+        assert answer.status_code == 200
+        assert not [
+            word for word in ("optim", "reference", "floor", "08:21\\", "verdict") if word in answer.text
+        ]
+        assert client.post(f"{api}/{path}").status_code == 405
+
+
+def test_an_unknown_task_is_named(visit):
+    answer = visit().get("/api/task/rail/huge")
+    assert (answer.status_code, answer.json()) == (404, {"error": "Unknown task 'huge'. Choose from: tiny."})
+
+
+@pytest.mark.parametrize("style", ["tools", "arena"])
+def test_a_person_gets_a_verdict_only_for_a_check_that_is_charged(visit, style):
+    with visit(max_checks=1, style=style).websocket_connect(PLAY) as socket:
+        assert socket.receive_json()["judged"] is None
+        checked = move(socket, "check_plan", BEST_HOLD)["judged"]
+        assert (checked["verdict"]["cost"], checked["reward"], checked["optimal_cost"]) == (40, None, None)
+        assert move(socket, "check_plan", OTHER_HOLD)["judged"] is None
+        end = move(socket, "submit_plan", BEST_HOLD)
+        assert (end["done"], end["judged"]["reward"]) == (True, 1.0)
+        assert socket.receive()["type"] == "websocket.close"
+
+
+def test_a_person_is_paid_by_the_servers_reward(visit):
+    with visit(reward="dense").websocket_connect(PLAY) as socket:
+        socket.receive_json()
+        paid = move(socket, "submit_plan", OTHER_HOLD)["judged"]["reward"]
+    assert paid == pytest.approx(0.2 + 0.8 / (1 + 2 * (42 - 40) / (40 - 28 + 100)))
+
+
+def test_a_socket_that_is_closed_says_why(visit, monkeypatch):
+    def reason(socket):
+        with pytest.raises(WebSocketDisconnect) as closed:
+            socket.receive_json()
+        return closed.value.reason
+
+    monkeypatch.setattr(play, "MOST_PLAYERS", 1)
+    client = visit()
+    with client.websocket_connect("/viewer/play/rail/" + "é" * 200) as socket:
+        assert reason(socket).startswith("Unknown task")
+    with client.websocket_connect(PLAY) as socket:
+        socket.receive_json()
+        with client.websocket_connect(PLAY) as second:
+            assert reason(second).startswith("Too many people")
+        socket.send_bytes(b"\xff")
+        assert reason(socket).startswith("That is not a move")
+
+
+@pytest.mark.parametrize("style", ["tools", "arena"])
+def test_watching_changes_nothing_in_an_episode_and_shows_each_call_once(visit, style):
+    deep = []
+    for _ in range(5000):
+        deep = [deep]
+    calls = [("check_plan", plan) for plan in ([], "\ud800", deep, [{"train": b"1"}], OTHER_HOLD)]
+    calls += [("get_situation", None), ("shunt", None), ("submit_plan", OTHER_HOLD), ("check_plan", [])]
+    watched, task, options = Live(), tiny_task("rail"), EpisodeOptions(style=style, max_checks=4)
+    episode, plain = watched.start(task, options), Episode(task, **asdict(options))
+    assert [episode.call(*call) for call in calls] == [plain.call(*call) for call in calls]
+    page = visit(watched).get("/api/live/1").json()
+    assert (page["row"]["state"], page["row"]["reward"]) == ("submitted", plain.reward)
+    assert [turn["verdict"] and turn["verdict"]["cost"] for turn in page["turns"]] == [28, *[None] * 6, 42]
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [BEST_HOLD, [*BEST_HOLD, "junk"], json.dumps(BEST_HOLD) + ",", json.dumps(BEST_HOLD) + " " * 40_000],
+)
+def test_watching_never_shows_an_optimal_plan(visit, plan):
+    watched = Live()
+    episode = watched.start(tiny_task("rail"), EpisodeOptions(detail="full"))
+    episode.check(plan)
+    episode.submit(plan)
+    answer = visit(watched).get("/api/live/1")
+    assert [(turn["plan"], turn["verdict"]) for turn in answer.json()["turns"]] == [(None, None)] * 2
+    assert "08:21" not in answer.text
+
+
+def test_watching_never_shows_a_token(visit):
+    watched = Live()
+    episode = watched.start(tiny_task("rail"), EpisodeOptions())
+    episode.check([{"train": "replan-token-s3cret"}])
+    episode.call("replan-token-s3cret")
+    answer = visit(watched).get("/api/live/1")
+    assert len(answer.json()["turns"]) == 2
+    assert "s3cret" not in answer.text
+
+
+def test_only_the_latest_episodes_are_kept(visit):
+    watched, task = Live(), tiny_task("rail")
+    episodes = [watched.start(task, EpisodeOptions()) for _ in range(1000)]
+    for episode in episodes[:500]:
+        episode.finish()
+    watched.leave(episodes[-1])
+    client = visit(watched)
+    rows = client.get("/api/live").json()
+    assert len(rows) == live.MOST_PLAYING - 1 + live.MOST_ENDED
+    assert [(row["id"], row["state"]) for row in rows[:2]] == [("1000", "abandoned"), ("999", "playing")]
+    assert client.get("/api/live/1").status_code == 404
