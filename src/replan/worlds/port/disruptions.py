@@ -22,10 +22,14 @@ _CARGOES = ("perishables", "medical supplies", "cargo for a tight connection")
 
 
 class Draft:
-    """A task while it is being disrupted."""
+    """A task while it is being disrupted.
 
-    def __init__(self, task: PortTask, window: Window, rng: Random) -> None:
-        self.task, self.window, self.rng = task, window, rng
+    Whatever takes room on the quay falls on the least crowded of `dates` random dates. More dates spread the
+    trouble over the window, instead of piling it into one jam that no solver can prove.
+    """
+
+    def __init__(self, task: PortTask, window: Window, rng: Random, dates: int) -> None:
+        self.task, self.window, self.rng, self.dates = task, window, rng, dates
         self.ships = list(task.ships)
         self.blocks = list(task.blocks)
         self.outages: list[Outage] = []
@@ -52,8 +56,8 @@ class Draft:
         size = self.rng.randint(3, 5)
         if len(punctual) < size:
             raise DroppedError("too few ships")
-        first = self.rng.randint(0, len(punctual) - size)
-        bunch = punctual[first : first + size]
+        firsts = [self.rng.randint(0, len(punctual) - size) for _ in range(self.dates)]
+        bunch = min((punctual[first : first + size] for first in firsts), key=self._bunch_crowding)
         start = bunch[-1].arrival + self.rng.randint(1, 6)
         for ship in bunch:
             self.ships[ship.id] = replace(ship, arrival=start + self.rng.randrange(12))
@@ -62,7 +66,7 @@ class Draft:
 
     def closure(self) -> None:
         quay, why = self.window.quay, self.rng.choice(_WORKS)
-        width = min(self.rng.randint(5, 9), math.ceil((quay.last_section - quay.first_section + 1) / 2))
+        width = min(self.rng.randint(5, 9), math.ceil(_width(quay) / 2))
         for _ in range(20):
             first = self.rng.randint(quay.first_section, quay.last_section - width + 1)
             start, end = self._spell(18, 48)
@@ -106,7 +110,7 @@ class Draft:
         known = {ship.name for ship in self.ships} | {block.label for block in self.blocks}
         strangers = [visit for visit in visits if visit.call.ship not in known]
         if not strangers:
-            raise DroppedError("no ship left for an unscheduled call")
+            return  # the record is very short
         ship = scheduled_ship(self.window, self.rng.choice(strangers), len(self.ships))
         arrival = self.rng.randrange(self.window.hours - 24)
         due = arrival + ship.handling + self.rng.randint(4, 12)
@@ -116,15 +120,18 @@ class Draft:
     def diversion(self, other: Quay, visits: Sequence[Visit]) -> None:
         """Some days of the other quay's visits. Those too long for this quay go elsewhere."""
         quay, known = self.window.quay, len(self.ships)
-        start, end = self._spell(48, 72)
-        for visit in visits:
-            if start <= visit.start - self.window.start < end:
-                ship = scheduled_ship(self.window, visit, len(self.ships))
-                sections = math.ceil(round(ship.sections * other.section_m / quay.section_m, 6))
-                if sections <= quay.last_section - quay.first_section + 1:
-                    self._add_unscheduled(replace(ship, sections=sections))
-        if len(self.ships) == known:
+        ships = [scheduled_ship(self.window, visit, 0) for visit in visits if self.window.holds(visit)]
+        scale = other.section_m / quay.section_m
+        ships = [replace(ship, sections=math.ceil(round(ship.sections * scale, 6))) for ship in ships]
+        ships = [ship for ship in ships if ship.sections <= _width(quay)]
+        spells = [self._spell(48, 72) for _ in range(self.dates)]
+        spells = [(start, end) for start, end in spells if any(start <= s.arrival < end for s in ships)]
+        if not spells:
             raise DroppedError("no ship to divert")
+        start, end = min(spells, key=lambda spell: self._crowding(*spell))
+        for ship in ships:
+            if start <= ship.arrival < end:
+                self._add_unscheduled(replace(ship, id=len(self.ships)))
         who = words.ships(range(known, len(self.ships)))
         self.notices.append(
             f"Quay {words.one_line(other.name)} is shut in {words.hours(start, end)}, and sends {who} here."
@@ -144,8 +151,29 @@ class Draft:
         length = self.rng.randint(shortest, longest)
         if earliest + length > self.window.hours:
             raise DroppedError("the window is too short")
-        start = self.rng.randint(earliest, self.window.hours - length)
+        starts = [self.rng.randint(earliest, self.window.hours - length) for _ in range(self.dates)]
+        start = min(starts, key=lambda start: self._crowding(start, start + length))
         return start, start + length
+
+    def _crowding(self, start: int, end: int) -> float:
+        """About what share of the quay is wanted or lost, from these hours until a day later."""
+        width, pool = _width(self.window.quay), self.window.quay.cranes
+        shares = [(ship.arrival, ship.arrival + ship.handling, ship.sections / width) for ship in self.ships]
+        shares += [(block.start, block.end, (block.last - block.first + 1) / width) for block in self.blocks]
+        shares += [(outage.start, outage.end, outage.cranes / pool) for outage in self.outages]
+        shares += [(wind.start, wind.end + 24, 0.5) for wind in self.winds]
+        end += 24
+        return math.fsum(share * max(0, min(end, b) - max(start, a)) for a, b, share in shares) / (
+            end - start
+        )
+
+    def _bunch_crowding(self, bunch: list[Ship]) -> float:
+        own = sum(ship.sections * ship.handling for ship in bunch) / _width(self.window.quay) / 48
+        return own + self._crowding(bunch[-1].arrival, bunch[-1].arrival + 24)
+
+
+def _width(quay: Quay) -> int:
+    return quay.last_section - quay.first_section + 1
 
 
 def _on_time(ship: Ship) -> bool:
@@ -157,4 +185,9 @@ def _named(ship: Ship) -> str:
 
 
 def _clash(a: Block, b: Block) -> bool:
-    return a.first <= b.last and b.first <= a.last and a.start < b.end and b.start < a.end
+    """The port does one job at a time, and none under a ship."""
+    return (
+        a.start < b.end
+        and b.start < a.end
+        and (a.kind == b.kind or (a.first <= b.last and b.first <= a.last))
+    )

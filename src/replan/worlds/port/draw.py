@@ -80,7 +80,8 @@ class PortDrawer(Drawer[PortTask]):
         split = self._split(window, tier)
         if split is None:
             raise DroppedError("the window touches a held-out week")
-        draft = Draft(undisturbed(window, self.visits[window.quay.name]), window, seeded(task_id))
+        recorded = undisturbed(window, self.visits[window.quay.name])
+        draft = Draft(recorded, window, seeded(task_id), TIERS[tier].dates)
         self._disrupt(draft, TIERS[tier], split)
         task = replace(draft.finished(), task_id=task_id, split=split, difficulty=tier)
         if len(task.ships) < TIERS[tier].ships.least:
@@ -125,11 +126,11 @@ class PortDrawer(Drawer[PortTask]):
             counts = [rng.randint(*between) for between in kinds.values()]
         if rng.random() < tier.bunching:
             draft.bunching()
-        if quay.takes_from is not None and rng.random() < tier.diversion:
-            draft.diversion(self.quays[_slug(quay.takes_from)], self.visits[quay.takes_from])
         for disrupt, times in zip(kinds, counts, strict=True):
             for _ in range(times):
                 disrupt()
+        if quay.takes_from is not None and rng.random() < tier.diversion:
+            draft.diversion(self.quays[_slug(quay.takes_from)], self.visits[quay.takes_from])
 
     def screen(self, task: PortTask, rewards: Mapping[str, float]) -> None:
         for policy, most in MOST_REWARD.items():

@@ -1,9 +1,9 @@
 """What is taken in each hour, for building a plan one ship at a time."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import reduce
-from itertools import count
 from operator import or_
 
 from replan.worlds.port.cost import delay_cost
@@ -18,11 +18,13 @@ class Occupancy:
     A set of sections is an integer, in which bit n stands for section n.
     """
 
-    def __init__(self, task: PortTask, stays: Iterable[Stay] = ()) -> None:
+    def __init__(self, task: PortTask) -> None:
         self.task = task
         self.sections: dict[int, int] = defaultdict(int)
         self.cranes: dict[int, int] = defaultdict(int)
         self.moves: dict[int, int] = defaultdict(int)
+        spells = (*task.blocks, *task.rules.crane_outages, *task.rules.no_moves)
+        self._last_hour = max((spell.end for spell in spells), default=0)  # nothing is taken after it
         for block in task.blocks:
             for hour in range(block.start, block.end):
                 self.sections[hour] |= section_set(block.first, block.last)
@@ -31,11 +33,10 @@ class Occupancy:
                 self.moves[block.end] += 1
         for outage in task.rules.crane_outages:
             self._work(outage.start, outage.end, outage.cranes)
-        for stay in stays:
-            self.add(stay)
 
     def add(self, stay: Stay) -> None:
         self._change(stay, 1)
+        self._last_hour = max(self._last_hour, stay.departure)
 
     def remove(self, stay: Stay) -> None:
         self._change(stay, -1)
@@ -75,21 +76,28 @@ class Occupancy:
         return bool(self.places(ship, stay.berth_hour, stay.cranes) >> stay.section & 1)
 
     def cheapest(self, ship: Ship) -> Stay:
-        """The ship's cheapest stay that fits, and of those the earliest with the fewest cranes.
+        """The ship's cheapest stay that fits, and of those the earliest with the fewest cranes."""
+        best = self._cheapest(ship, math.inf)
+        assert best is not None, "only a ship that cannot berth at all has no stay"
+        return best
 
-        There must be one: see `can_berth`.
-        """
-        best: Stay | None = None
-        choices = crane_choices(self.task, ship)
-        for hour in count(ship.arrival):
-            hopeful = [c for c in choices if best is None or time_cost(self.task, ship, hour, c) < best.cost]
-            if best is not None and not hopeful:
-                return best
-            for cranes in hopeful:
+    def within(self, ship: Ship, most: int) -> Stay | None:
+        """That stay, if it costs at most `most`."""
+        return self._cheapest(ship, most)
+
+    def _cheapest(self, ship: Ship, most: float) -> Stay | None:
+        task, best = self.task, None
+        choices = crane_choices(task, ship)
+        hour, alone = ship.arrival, max(ship.arrival, self._last_hour + 1)
+        # Cost never falls with the hour, and once all else is over a later hour offers nothing new.
+        while hour <= alone and (choices := [n for n in choices if time_cost(task, ship, hour, n) <= most]):
+            for cranes in choices:
                 if places := self.places(ship, hour, cranes):
-                    stay = stay_of(self.task, ship, hour, nearest(ship, places), cranes)
-                    best = stay if best is None or stay.cost < best.cost else best
-        raise AssertionError
+                    stay = stay_of(task, ship, hour, nearest(ship, places), cranes)
+                    if stay.cost <= most:
+                        best, most = stay, stay.cost - 1
+            hour += 1
+        return best
 
 
 def can_berth(task: PortTask, ship: Ship) -> bool:

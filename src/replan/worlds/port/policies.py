@@ -41,12 +41,16 @@ def naive_cost(task: PortTask) -> int:
 
 
 def greedy(task: PortTask) -> Plan:
+    return write_plan(greedy_stays(task))
+
+
+def greedy_stays(task: PortTask) -> list[Stay]:
     """In order of arrival, each ship takes the hour, sections and cranes that cost it least."""
     occupancy, stays = Occupancy(task), []
     for ship in _by_arrival(task):
         stays.append(occupancy.cheapest(ship))
         occupancy.add(stays[-1])
-    return write_plan(stays)
+    return stays
 
 
 def one_by_one(task: PortTask) -> Plan:

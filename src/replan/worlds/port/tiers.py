@@ -28,6 +28,7 @@ class Tier:
     unscheduled: Between = _NONE
     bunching: float = 0  # a chance, like `diversion`
     diversion: float = 0
+    dates: int = 1  # how many are drawn for each disruption, of which the least crowded is taken
 
 
 STARTER = "starter"
@@ -53,6 +54,7 @@ TIERS = {
         priorities=Between(0, 2),
         unscheduled=Between(0, 1),
         bunching=0.5,
+        dates=2,
     ),
     "storm": Tier(
         days=(14,),
@@ -65,6 +67,7 @@ TIERS = {
         unscheduled=Between(0, 1),
         bunching=0.5,
         diversion=0.3,
+        dates=2,
     ),
     "extreme": Tier(
         days=(14, 21),
@@ -77,5 +80,6 @@ TIERS = {
         unscheduled=Between(1, 2),
         bunching=0.9,
         diversion=1,
+        dates=3,
     ),
 }

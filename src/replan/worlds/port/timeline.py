@@ -139,13 +139,13 @@ def undisturbed(window: Window, visits: list[Visit]) -> PortTask:
         week=window.day.isocalendar().week,
         week_start_utc=f"{window.day}T00:00:00Z",
         ships=tuple(scheduled_ship(window, visit, number) for number, visit in enumerate(planned)),
-        blocks=tuple(_alongside(window, visit) for visit in present),
+        blocks=tuple(_alongside(window, visit, len(present)) for visit in present),
         rules=Rules(crane_pool=quay.cranes, max_moves_per_hour=max([quay.moves_per_hour, *moves.values()])),
         site=quay.site,
     )
 
 
-def _alongside(window: Window, visit: Visit) -> Block:
+def _alongside(window: Window, visit: Visit, present: int) -> Block:
     return Block(
         first=visit.first,
         last=visit.last,
@@ -153,5 +153,5 @@ def _alongside(window: Window, visit: Visit) -> Block:
         end=visit.end - window.start,
         kind="alongside",
         label=visit.call.ship,
-        cranes=min(ALONGSIDE_CRANES, window.quay.cranes),
+        cranes=min(ALONGSIDE_CRANES, window.quay.cranes // present),
     )

@@ -1,0 +1,135 @@
+"""The exact solver: plan ships apart, and merge only those whose plans clash. docs/port.md explains it."""
+
+import math
+
+from ortools.sat.python.cp_model import IntVar
+
+from replan.core.solving import Limits, Solution
+from replan.worlds.cpsat import Search
+from replan.worlds.port.floor import floor
+from replan.worlds.port.groups import Group, combine, merge, total
+from replan.worlds.port.model import BerthModel
+from replan.worlds.port.occupancy import Occupancy, can_berth
+from replan.worlds.port.plan import write_plan
+from replan.worlds.port.policies import greedy_stays
+from replan.worlds.port.prices import Priced, price_cranes
+from replan.worlds.port.task import PortTask
+
+# The models are small and many, so preparing them costs more than it saves; and their LP bounds are weak.
+_PARAMETERS = {
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "linearization_level": 0,
+}
+_FIRST_STEP = 20  # how far above its bound a group's optimum is first looked for
+_GROWTH = 3
+_QUICK_WORK = 0.02  # deterministic seconds for a search that may be given up
+_NEIGHBOURS = 6  # ships that are re-planned at a time to improve a hard group's plan
+
+
+def solve(task: PortTask, limits: Limits) -> Solution:
+    if not all(can_berth(task, ship) for ship in task.ships):
+        return Solution(plan=None, cost=None, bound=floor(task), floor=floor(task), infeasible=True)
+    return _Solver(task, limits).solve()
+
+
+class _Solver:
+    def __init__(self, task: PortTask, limits: Limits) -> None:
+        self.task = task
+        self.search = Search(limits)
+        empty = Occupancy(task)
+        self.alone = {ship.id: empty.cheapest(ship) for ship in task.ships}
+
+    def solve(self) -> Solution:
+        task, plans = self.task, []
+        groups = [Group([stay], stay.cost) for stay in self.alone.values()]
+        while True:
+            combined = combine(task, groups)
+            plans.append(combined.stays)
+            bound = sum(group.bound for group in groups)
+            if total(combined.stays) == bound or not self.search.left:
+                break
+            if combined.clashes:
+                known, groups = groups, merge(task, groups, combined.clashes)
+                for group in groups:
+                    if group not in known:
+                        self._plan(group)
+            else:  # hard proofs wait until now, since a merge would waste them
+                self._prove(min((g for g in groups if not g.proven), key=lambda group: len(group.stays)))
+        if total(plans[-1]) > bound:
+            plans.append(greedy_stays(task))
+        best = min(plans, key=total)
+        return Solution(plan=write_plan(best), cost=total(best), bound=bound, floor=floor(task))
+
+    def _plan(self, group: Group) -> None:
+        """Prove a new group's optimum if that is quick, and otherwise find it a good plan.
+
+        Most optima are just above the bound, where each ship has few hours to choose from.
+        """
+        step = _FIRST_STEP
+        while not group.proven and self.search.left:
+            if not self._search(group, min(group.bound + step, group.cost - 1), _QUICK_WORK):
+                self._improve(group)
+                return
+            step *= _GROWTH
+
+    def _prove(self, group: Group) -> None:
+        """Parts first: they are far cheaper to prove, and their bounds leave the whole less room."""
+        for part in group.parts:
+            if not part.proven:
+                self._prove(part)
+        group.bound = max(group.bound, sum(part.bound for part in group.parts))
+        if group.proven or not self.search.left:
+            return
+        most = group.cost - 1
+        priced = price_cranes(self.task, group.caps(most), most)
+        if priced and priced.bound > group.bound:
+            group.bound = priced.bound
+        else:
+            priced = None  # cranes are not what these ships are short of
+        if not group.proven:
+            self._search(group, most, math.inf, priced)
+
+    def _search(self, group: Group, most: int, work: float, priced: Priced | None = None) -> bool:
+        """Look for the group's best plan that costs at most `most`. False if the search is cut short."""
+        model = BerthModel(self.task, group.caps(most))
+        model.model.minimize(_cost(model, group, most))
+        if priced:
+            model.limit_extras(priced)
+        outcome = self.search.run(model.model, work, **_PARAMETERS)
+        if outcome.found:
+            group.stays = model.stays(outcome.solver)
+            group.bound = max(group.bound, outcome.bound)
+        elif outcome.finished:
+            group.bound = most + 1
+        return outcome.finished
+
+    def _improve(self, group: Group) -> None:
+        """Re-plan a few ships at a time around the rest, for as long as that pays. It proves nothing."""
+        before = math.inf
+        while group.cost < before and len(group.stays) > _NEIGHBOURS:
+            before = group.cost
+            for first in range(0, len(group.stays) - _NEIGHBOURS // 2, _NEIGHBOURS // 2):
+                if group.proven or not self.search.left:
+                    return
+                self._replan(group, first)
+
+    def _replan(self, group: Group, first: int) -> None:
+        stays = sorted(group.stays, key=lambda stay: self.task.ship_by_id[stay.ship].arrival + stay.departure)
+        free, fixed = stays[first : first + _NEIGHBOURS], stays[:first] + stays[first + _NEIGHBOURS :]
+        least = {stay.ship: self.alone[stay.ship].cost for stay in free}
+        spare = total(free) - 1 - sum(least.values())
+        if spare >= 0:
+            model = BerthModel(self.task, {ship: cost + spare for ship, cost in least.items()}, fixed)
+            model.model.minimize(model.subtotal([model.cost(ship) for ship in least], 0, total(free) - 1))
+            outcome = self.search.run(model.model, _QUICK_WORK / 4, **_PARAMETERS)
+            if outcome.found:
+                group.stays = fixed + model.stays(outcome.solver)
+
+
+def _cost(model: BerthModel, group: Group, most: int) -> IntVar:
+    """The group's cost as a sum of its parts' costs, so that the search knows each part's bound."""
+    spare = most - sum(part.bound for part in group.parts)
+    terms = [_cost(model, part, part.bound + spare) for part in group.parts]
+    return model.subtotal(terms or [model.cost(ship) for ship in group.ships], group.bound, most)
