@@ -7,9 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 import replan
 from replan.build import Recipe, build
+from replan.build.candidates import problem_digest
 from replan.build.journal import Journal
 from replan.build.proof import UNPROVEN, Job, code_digest, prove
 from replan.build.selection import EASIER, REPEATED
@@ -71,6 +73,16 @@ def test_no_two_tasks_are_the_same_problem_even_when_the_record_runs_out(out):
     assert manifest.build["warnings"][0].startswith(
         f"The record gives {len(problems)} starter tasks, not 200"
     )
+
+
+def test_another_cause_does_not_make_another_problem_but_another_minute_does():
+    task = replan.load_pack("rail")["lwgn-2025-01-07-0703-real"].public
+    first, *rest = task.closures
+
+    def digest(**changes):
+        return problem_digest(structs.replace(task, closures=(structs.replace(first, **changes), *rest)))
+
+    assert digest() == digest(cause="a swan") != digest(end=first.end + 1)
 
 
 def test_eval_is_the_harder_half_of_each_stratum_with_the_fixed_tasks(out):

@@ -15,12 +15,15 @@ from replan.core.drawing import Drawer, DroppedError
 from replan.core.task import PublicTask, Task
 from replan.worlds import WORLDS
 
+# Fields with these names, at any depth, only describe a task. No rule reads them.
+_LABELS = {*PublicTask.__struct_fields__, "cause", "label"}
+
 
 @dataclass(eq=False)
 class Candidate:
     id: str
     job: Job | None = None  # None if it was dropped as it was drawn
-    problem: bytes = b""  # the same for tasks that differ only in their labels and notices
+    problem: bytes = b""  # the same for tasks that differ only in their labels
     proof: Proof | None = None
     dropped: str | None = None
 
@@ -30,9 +33,18 @@ class Candidate:
 
 
 def problem_digest(task: PublicTask) -> bytes:
-    fields = msgspec.to_builtins(task)
-    problem = {name: value for name, value in fields.items() if name not in PublicTask.__struct_fields__}
-    return hashlib.sha256(msgspec.json.encode(problem, order="sorted")).digest()
+    return hashlib.sha256(
+        msgspec.json.encode(_unlabelled(msgspec.to_builtins(task)), order="sorted")
+    ).digest()
+
+
+def _unlabelled(value: object) -> object:
+    match value:
+        case dict():
+            return {key: _unlabelled(field) for key, field in value.items() if key not in _LABELS}
+        case [dict(), *_]:
+            return [_unlabelled(item) for item in value]
+    return value
 
 
 class Candidates:

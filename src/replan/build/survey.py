@@ -34,9 +34,10 @@ def survey(tasks: Iterable[Task]) -> list[SurveyRow]:
     graded: dict[str, list[tuple[Task, _Grades]]] = defaultdict(list)
     for task in tasks:
         graded[task.split].append((task, _grades(task)))
+    order = dict.fromkeys(task.tier for tasks in graded.values() for task, _ in tasks)
     rows = []
     for split in dict.fromkeys([*SPLITS, *graded]):
-        tiers = dict.fromkeys(task.tier for task, _ in graded[split])
+        tiers = [tier for tier in order if any(task.tier == tier for task, _ in graded[split])]
         rows += [_row(split, tier, [it for it in graded[split] if it[0].tier == tier]) for tier in tiers]
         if len(tiers) > 1:
             rows.append(_row(split, "all", graded[split]))

@@ -1,0 +1,44 @@
+"""Write the shipped packs' figures into tasks.md, between its markers: `python docs/refresh_tasks.py`."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import replan
+
+WORLDS = ("rail", "port")
+
+
+def table(world: str) -> str:
+    return subprocess.check_output([sys.executable, "-m", "replan", "tasks", world, "--table"], text=True)
+
+
+def builds() -> str:
+    rows = ["| Command | Candidates | Reached the solver | No proof | Eval pool |", "|---|---|---|---|---|"]
+    drops = ["| World | Dropped | Because |", "|---|---|---|"]
+    for world in WORLDS:
+        manifest = replan.load_pack(world).manifest
+        figures = manifest.build
+        unproven = f"{figures['unproven']} ({figures['unproven'] / figures['solved']:.1%})"
+        cells = (
+            f"`{manifest.command}`",
+            figures["candidates"],
+            figures["solved"],
+            unproven,
+            figures["eval_pool"],
+        )
+        rows.append(f"| {' | '.join(map(str, cells))} |")
+        drops += [f"| {world} | {count} | {reason} |" for reason, count in figures["dropped"].items()]
+    return "\n".join([*rows, "", *drops, ""])
+
+
+if __name__ == "__main__":
+    sections = {world: table(world) for world in WORLDS} | {"builds": builds()}
+    page = Path(__file__).with_name("tasks.md")
+    marked = re.compile(r"<!-- (\w+) -->\n.*?<!-- /\1 -->", re.DOTALL)
+    text = page.read_text(encoding="utf-8")
+    text = marked.sub(
+        lambda found: f"<!-- {found[1]} -->\n\n{sections[found[1]]}\n<!-- /{found[1]} -->", text
+    )
+    page.write_text(text, encoding="utf-8")
