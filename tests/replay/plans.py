@@ -20,8 +20,8 @@ TINY_TASKS = 120
 def packed(name):
     folder = os.environ.get("REPLAY_PACKS")
     pack = replan.load_pack(f"{folder}/{name}.jsonl.gz" if folder else name)
-    ids = pack.ids()
-    for task_id in Random(0).sample(ids, min(len(ids), int(os.environ.get("REPLAY_TASKS", "6")))):
+    ids = sorted(pack.ids())
+    for task_id in ids[:: -(-len(ids) // int(os.environ.get("REPLAY_TASKS", "6")))]:
         task = pack[task_id]
         yield case(task.world, task.public, [task.reference.optimal_plan])
 

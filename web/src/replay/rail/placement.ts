@@ -3,7 +3,15 @@
 import { group, max } from "d3-array";
 import type { Closure, Journey, RailTask, RailVerdict, Run } from "../../generated/rail";
 import { clamp, ease, lerp, nth, range, runUp, type Spot } from "../plane/math";
-import { type Heading, keepsRight, type Layout, type Road, TRAIN, trackOffsets } from "./layout";
+import {
+  HALF_STATION,
+  type Heading,
+  keepsRight,
+  type Layout,
+  type Road,
+  TRAIN,
+  trackOffsets,
+} from "./layout";
 
 const RUN_UP = 0.3; // minutes to reach full speed
 const LEAST_OPEN_TRACKS = 4; // drawn at a point whose tracks are not limited
@@ -161,7 +169,10 @@ export function trainsAt(layout: Layout, { calls, tracks }: Traffic, time: numbe
       high: offsetOf(high),
     };
     const length = Math.abs(alongOf(next.visit) - alongOf(visit));
-    const clear = ({ point }: Visit) => (layout.reach(point, low.point) + TRAIN.length / 2) / length;
+    const clear = ({ point }: Visit) => {
+      const reach = layout.reach(point, low.point);
+      return reach > HALF_STATION ? (reach + TRAIN.length / 2) / length : 0;
+    };
     const along = lerp(
       alongOf(visit),
       alongOf(next.visit),
@@ -174,7 +185,7 @@ export function trainsAt(layout: Layout, { calls, tracks }: Traffic, time: numbe
 /**
  * The share of a section that is behind a train, which slows only for the ends at which it stops.
  *
- * The rules let one train leave a point a minute before another arrives, and points are drawn far too long.
+ * The rules let one train leave a point a minute before another arrives, and switches are drawn far too long.
  * So a train hurries over the shares `behind` and `ahead` at the two ends, to take half a minute over each.
  */
 function progress(call: Call, next: Call, time: number, behind: number, ahead: number): number {
