@@ -32,7 +32,6 @@ def main():
     starts = {
         "idle": load.idle_server,
         "replan": lambda: load.our_server(given),
-        "replan --no-web": lambda: load.our_server(given, "--no-web"),
         "replan --arena": lambda: load.our_server(given, "--arena"),
     }
     if python := given.image_python:

@@ -66,6 +66,6 @@ def running(*command, env=None):
 
 
 def serving(*arguments, env=None, web=False):
-    """`replan serve` on a free port. Gradio takes seconds to import, so /web is off unless asked for."""
+    """`replan serve` on a free port. /web is off unless asked for."""
     flags = [] if web else ["--no-web"]
     return running(sys.executable, "-m", "replan", "serve", *arguments, "--port", 0, *flags, env=env)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.util import find_spec
 
 import msgspec
@@ -10,12 +10,14 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.routing import Route
 
 from replan.core.errors import ReplanError
 from replan.serve.arena import ArenaEnvironment
 from replan.serve.client import ServerInfo
 from replan.serve.gate import Gate
 from replan.serve.host import Host
+from replan.serve.on_demand import OnDemand
 from replan.serve.run import allow_open_files
 from replan.serve.sessions import Sessions
 from replan.serve.settings import Settings
@@ -28,12 +30,14 @@ def create_app(settings: Settings) -> FastAPI:
     host = Host(settings)
     style = ArenaEnvironment if host.options.style == "arena" else ToolsEnvironment
     sessions = Sessions(host, style)
+    running = AsyncExitStack()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         allow_open_files(4 * settings.max_sessions + 1024)  # an `MCPToolClient` holds two connections
         reclaiming = asyncio.create_task(sessions.reclaim_idle())
-        yield
+        async with running:
+            yield
         reclaiming.cancel()
 
     # The version is that of OpenEnv's HTTP API, which `openenv validate` reads here.
@@ -46,9 +50,16 @@ def create_app(settings: Settings) -> FastAPI:
     sessions.register_routes(app)
     mount_viewer(app, host.pack, host.options, live=host.live, map_path=settings.map)
     if settings.web and style is ToolsEnvironment and find_spec("gradio"):
-        from replan.serve.viewer.web_tab import mount_web
+        web = OnDemand(lambda: _web_app(sessions), running)
+        app.router.routes += [Route(path, web) for path in ("/", "/web", "/web/{rest:path}")]
+    return app
 
-        mount_web(app, host.pack, sessions.factory, style.action_cls, style.observation_cls)
+
+def _web_app(sessions: Sessions) -> FastAPI:
+    from replan.serve.viewer.web_tab import mount_web  # Gradio takes longer to import than all the rest
+
+    app = FastAPI()
+    mount_web(app, sessions.host.pack, sessions.factory, sessions.action_cls, sessions.observation_cls)
     return app
 
 
