@@ -122,6 +122,14 @@ def test_no_task_repeats_before_all_are_used_and_the_seed_sets_the_order():
     assert order(12) == order(12) != order(12, seed=1)
 
 
+def test_a_list_from_calibration_is_read_from_its_file(tmp_path):
+    ids = replan.load_pack("port").ids("train")[:2]
+    path = tmp_path / "signal.txt"
+    path.write_text("\n".join(["# calibrated", *ids]))
+    for given in (path, str(path)):
+        assert {row["task_id"] for row in task_rows("port", 4, tasks=given)} == set(ids)
+
+
 def test_your_own_pack(task, tmp_path):
     path = tmp_path / "own.jsonl.gz"
     write_pack(path, task.world, [task])

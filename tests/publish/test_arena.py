@@ -14,7 +14,7 @@ from replan.core.drawing import Source
 from replan.core.options import EpisodeOptions
 from replan.core.pack_file import write_pack
 from replan.publish.arena import Entry, write_arena
-from replan.publish.arena_tasks import estimate_tokens, longest_episode
+from replan.publish.arena_tasks import choose, estimate_tokens, longest_episode
 from tests.publish.credits import assert_credits
 from tests.servers import serving
 from tests.tokens import count_tokens
@@ -57,7 +57,7 @@ def test_the_submission_is_within_the_arenas_limits(exported):
             "server_port",
         )
     }
-    assert len({task["task_id"] for task in submission["tasks"]}) == len(submission["tasks"]) == 50
+    assert len(set(exported.tasks)) == len(exported.tasks) == min(50, exported.pack.counts["train"])
     most = {"reset_wall_s": 300, "verifier_wall_s": 1800, "tool_wall_s": 120, "tool_calls_total": 1024}
     most |= {"tool_calls_per_minute": 60, "memory_gib": 16, "cpu_floor_vcpus": 2, "workspace_gib": 44}
     for task in submission["tasks"]:
@@ -75,11 +75,14 @@ def test_the_tasks_are_spread_over_tiers_and_groups(exported):
     assert len({pack.world.group(task.public) for task in tasks}) == min(50, len(groups))
     tiers = Counter(task.tier for task in tasks)
     assert {task.tier for task in tasks[: len(tiers)]} == {task.tier for task in train}
-    drawn = [count for tier, count in tiers.items() if tier != "real"]
-    assert max(drawn) - min(drawn) <= 1
-    if pack.world.name == "rail":
-        assert len({task.public.day for task in tasks}) == 50
-        assert {task.id for task in tasks} >= set(pack.ids("train", "real")) > set()
+    for tier, available in Counter(task.tier for task in train).items():
+        assert tiers[tier] >= min(available, max(tiers.values()) - 1)
+
+
+def test_rail_gets_one_task_a_day_and_its_real_disruptions(rail_cases):
+    tasks = choose([rail_cases[task_id] for task_id in rail_cases.ids("train")], ARENA, {}).tasks
+    assert len({task.public.day for task in tasks}) == len(tasks) == 50
+    assert Counter(task.tier for task in tasks) == {"real": 2, "loop": 16, "compound": 16, "blockage": 16}
 
 
 def test_five_checks_and_a_submission_fit_in_qwens_tokens(exported):

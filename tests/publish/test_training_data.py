@@ -141,6 +141,7 @@ def test_a_pack_keeps_its_own_credits_or_says_that_it_has_none(export, pack, tmp
     [
         ("", "--prompts"),
         ("--sft a --space b", "--space"),
+        ("--sft .", "directory"),
         ("--arena a", "needs --image"),
         ("--sft a --image owner/name", "need --arena"),
         ("--space a --split train", "whole pack"),

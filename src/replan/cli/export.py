@@ -20,19 +20,19 @@ from replan.publish.sft import write_sft
 from replan.publish.space import write_space
 from replan.worlds import world_pack
 
-Output = Annotated[
-    Path | None, Parameter(group=Group("What to write", validator=validators.LimitedChoice(1, 1)))
-]
+_ONE_OUTPUT = Group("What to write", validator=validators.LimitedChoice(1, 1))
+File = Annotated[Path | None, Parameter(group=_ONE_OUTPUT, validator=validators.Path(dir_okay=False))]
+Folder = Annotated[Path | None, Parameter(group=_ONE_OUTPUT)]
 ForArena = Annotated[str | None, Parameter(group="With --arena")]
 
 
 def command(
     world: WorldName,
     *,
-    prompts: Output = None,
-    sft: Output = None,
-    arena: Output = None,
-    space: Output = None,
+    prompts: File = None,
+    sft: File = None,
+    arena: Folder = None,
+    space: Folder = None,
     image: ForArena = None,
     name: ForArena = None,
     dataset: ForArena = None,

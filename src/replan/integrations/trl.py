@@ -4,8 +4,10 @@ import functools
 import heapq
 import itertools
 import math
+import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, TypeVar
 
 from replan.core.drawing import seeded
@@ -15,6 +17,7 @@ from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
 from replan.core.replies import PLAN_HELP, TOOLS
 from replan.core.task import Task
+from replan.core.task_list import read_task_list
 from replan.integrations._common import PackPath, require_tools_style
 from replan.worlds import world_pack
 
@@ -110,7 +113,7 @@ def task_rows(
     *,
     split: str | None = None,
     packs: Mapping[str, PackPath] | None = None,
-    tasks: Collection[str] | None = None,
+    tasks: Collection[str] | os.PathLike[str] | None = None,
     seed: int = 0,
     **options: Any,
 ) -> list[dict[str, Any]]:
@@ -119,7 +122,7 @@ def task_rows(
     `mix` maps "WORLD" or "WORLD/TIER" to a weight. Tasks come from `split`: by default `train`, and `starter`
     for the tier of that name. Each part goes through all its tasks before it repeats one. `size` is by
     default the number of tasks in the mix, `packs` replaces the shipped pack of a world, `tasks` keeps only
-    those ids, and `options` are those of `replan.Episode`.
+    those ids (a list, or a file of them), and `options` are those of `replan.Episode`.
     """
     settings = require_tools_style(EpisodeOptions(**options), "TRL")
     weights = _weights(mix)
@@ -127,10 +130,8 @@ def task_rows(
     opened = {world: world_pack(world, (packs or {}).get(world)) for world in worlds}
     for world in set(packs or ()) - worlds:
         raise unknown("world in packs", world, sorted(worlds))
-    for task_id in tasks or ():
-        if not any(task_id in pack for pack in opened.values()):
-            raise unknown("task", task_id, ())
-    parts = {part: _part(part, opened, split, tasks) for part in weights}
+    only = None if tasks is None else _known_ids(tasks, opened.values())
+    parts = {part: _part(part, opened, split, only) for part in weights}
     if size is None:
         size = len({task for found in parts.values() for task in found})
     if type(size) is not int or size < 1:
@@ -165,6 +166,14 @@ def _weights(mix: str | Mapping[str, float]) -> dict[str, float]:
     if not any(weights.values()):
         raise ReplanError("The mix needs a part with a weight above 0.")
     return {part: weight for part, weight in weights.items() if weight}
+
+
+def _known_ids(tasks: Collection[str] | os.PathLike[str], packs: Collection[Pack]) -> set[str]:
+    ids = read_task_list(Path(tasks)) if isinstance(tasks, str | os.PathLike) else tasks
+    for task_id in ids:
+        if not any(task_id in pack for pack in packs):
+            raise unknown("task", task_id, ())
+    return set(ids)
 
 
 def _part(

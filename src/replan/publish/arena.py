@@ -8,11 +8,12 @@ import msgspec
 
 from replan.core.episode import Episode
 from replan.core.errors import ReplanError
+from replan.core.folders import new_folder
 from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
 from replan.core.task import Task
 from replan.publish.arena_tasks import Choice, choose
-from replan.publish.folders import new_folder, write_card
+from replan.publish.folders import write_card
 from replan.publish.splits import training_tasks
 from replan.publish.submission import ArenaTask, Submission
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import asdict, dataclass
 
+from replan.core.baselines import baseline_names, baseline_plan
 from replan.core.drawing import seeded
 from replan.core.episode import Episode
 from replan.core.errors import ReplanError
@@ -26,7 +27,7 @@ class Choice:
 def choose(tasks: list[Task], options: EpisodeOptions, action_schema: object) -> Choice:
     """Up to 50 tasks that fit, from as many groups as there are and evenly over the tiers, which take turns.
 
-    The Arena trains in list order and may stop early, so every prefix is spread too.
+    The Arena takes them in order and may stop early, so every prefix is spread too.
     """
     sizes = Counter(task.tier for task in tasks)
     groups = {task: task.world.group(task.public) for task in tasks}
@@ -68,7 +69,7 @@ def longest_episode(task: Task, options: EpisodeOptions) -> list[str]:
 
     Observations are given as JSON strings, which is how the Arena is thought to show them.
     """
-    plans = [task.reference.optimal_plan, *(policy(task.public) for policy in task.world.policies.values())]
+    plans = [baseline_plan(task, name) for name in baseline_names(task.world)]
 
     def play(plan: object, checks: int) -> list[str]:
         episode = Episode(task, **asdict(options))

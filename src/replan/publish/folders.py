@@ -2,26 +2,13 @@
 
 import json
 import textwrap
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
-from replan.core.errors import ReplanError
-from replan.core.files import replacing
 from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
 from replan.publish.licences import licence_lines
-
-
-@contextmanager
-def new_folder(path: Path) -> Iterator[Path]:
-    """A draft to fill, which becomes `path` if the block succeeds."""
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise ReplanError(f"{path} already exists. Name a new or empty folder.")
-    with replacing(path) as draft:
-        draft.mkdir()
-        yield draft
 
 
 def write_card(folder: Path, pack: Pack, header: Mapping[str, object], body: str) -> None:
