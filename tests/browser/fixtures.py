@@ -12,7 +12,8 @@ from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 90_000
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-_SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+# Only WebGL goes through the software graphics card, which would paint a page many times slower.
+_SOFTWARE_WEBGL = ["--use-angle=swiftshader-webgl", "--enable-unsafe-swiftshader"]
 _NO_WEBGL = """
 const getContext = HTMLCanvasElement.prototype.getContext;
 HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
@@ -55,7 +56,9 @@ def open_page(browser, *, webgl=False, **options):
         page = context.new_page()
         faults = page.faults = []
         page.on("pageerror", lambda error: faults.append(f"uncaught: {error}"))
-        page.on("console", lambda said: said.type == "error" and faults.append(f"console: {said.text}"))
+        page.on(
+            "console", lambda said: said.type == "error" and faults.append(f"{said.text} {said.location}")
+        )
         page.on("request", lambda asked: _outside(asked.url) and faults.append(f"outside: {asked.url}"))
         page.on("websocket", lambda asked: _outside(asked.url) and faults.append(f"outside: {asked.url}"))
         yield page

@@ -5,6 +5,7 @@ import { compile } from "json-schema-to-typescript";
 
 const python = process.env.PYTHON ?? "../.venv/bin/python";
 const ask = (...args) => JSON.parse(execFileSync(python, ["scripts/schema.py", ...args]));
+const folder = process.env.TYPES_DIR ?? "src/generated";
 const named = process.argv.slice(2);
 
 for (const group of named.length ? named : ask()) {
@@ -13,5 +14,5 @@ for (const group of named.length ? named : ask()) {
     additionalProperties: false,
     style: { printWidth: 110 },
   });
-  writeFileSync(`src/generated/${group}.ts`, source);
+  writeFileSync(`${folder}/${group}.ts`, source);
 }

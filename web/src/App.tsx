@@ -5,7 +5,6 @@ import { Loaded, Notice } from "./components/Loaded";
 import { SiteContext, useJson, useSite } from "./data";
 import { capital } from "./format";
 import type { Site } from "./generated/api";
-import logo from "./logo.svg";
 import { ComparePage } from "./pages/ComparePage";
 import { LiveEpisode, LiveList } from "./pages/LivePages";
 import { PlayPage } from "./pages/PlayPage";
@@ -79,7 +78,7 @@ function Header({ route }: { route: Route }) {
   return (
     <header class="top">
       <a class="brand" href="#/">
-        <img src={logo} alt="" width="24" height="24" />
+        <img src="logo.svg" alt="" width="24" height="24" />
         replan
       </a>
       <nav>

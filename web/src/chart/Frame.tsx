@@ -14,7 +14,7 @@ export type Scale = ScaleLinear<number, number>;
 
 export const AXIS_HEIGHT = 30;
 const RIGHT = 12;
-const TICK_PIXELS = 62;
+const TICK_PIXELS = 72;
 
 interface Props {
   label: string;
@@ -165,7 +165,7 @@ function Ticks({ x, height, steps, tick }: Pick<Props, "height" | "steps" | "tic
         return (
           <g key={time} class={classes({ major })} transform={`translate(${x(time)})`}>
             <line y1={AXIS_HEIGHT - 4} y2={height - 6} />
-            {x(to) - x(time) > 12 && <text y={AXIS_HEIGHT - 12}>{text}</text>}
+            {x(to) - x(time) > 20 && <text y={AXIS_HEIGHT - 12}>{text}</text>}
           </g>
         );
       })}

@@ -17,6 +17,7 @@ export function drag(start: PointerEvent, stage: Stage, move: (dx: number, dy: n
   };
   const onEnd = () => {
     lifted.abort();
+    if (stage.dragging.peek()) stage.hovered.value = null;
     stage.dragging.value = false;
   };
   addEventListener("pointermove", onMove, { signal: lifted.signal });

@@ -1,12 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { StageInUrl, useStage } from "../chart/stage";
-import { clamp, number } from "../format";
+import { clamp } from "../format";
 import type { Judged } from "../generated/api";
 import { viewOf } from "../worlds";
 import type { Editing, Verdict, Violation } from "../worlds/view";
 import { ReplayPanel } from "./ReplayPanel";
 import { Timeline } from "./Timeline";
-import { Legality, VerdictCard } from "./VerdictCard";
+import { Outcome, VerdictCard } from "./VerdictCard";
 
 interface Props {
   world: string;
@@ -38,13 +38,15 @@ export function PlanView({ world, task, judged, unchecked, editing, tools, above
       {picture && (
         <section class="card picture">
           <StageInUrl stage={stage} />
-          <div class="toolbar">
-            {editing && <picture.Tools {...shown} editing={editing} />}
-            {tools || <h2>{picture.title(task)}</h2>}
-          </div>
+          {tools && (
+            <div class="toolbar">
+              {editing && <picture.Tools {...shown} editing={editing} />}
+              {tools}
+            </div>
+          )}
           {verdict && !unchecked && (
             <p class="glance">
-              <Legality verdict={verdict} /> Cost {number(verdict.cost)}
+              <Outcome verdict={verdict} />
             </p>
           )}
           <picture.Chart {...shown} editing={editing} />

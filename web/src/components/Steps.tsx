@@ -1,9 +1,8 @@
-import { count, number } from "../format";
 import type { Turn } from "../generated/api";
 import { type Route, setQuery } from "../route";
 import type { Verdict } from "../worlds/view";
 import { PlanView } from "./PlanView";
-import { breaks } from "./VerdictCard";
+import { Outcome } from "./VerdictCard";
 
 interface Props {
   world: string;
@@ -17,7 +16,8 @@ export function Steps({ world, task, steps, route }: Props) {
   const asked = Number(route.query.get("step")) - 1;
   const at = asked in steps ? asked : steps.length - 1;
   const step = steps[at];
-  const verdict = steps.slice(0, at + 1).findLast((step) => step.verdict)?.verdict ?? null;
+  const planned = steps.slice(0, at + 1).findLast(({ tool }) => tool.endsWith("_plan"));
+  const verdict = planned?.verdict ?? null;
   const list = (
     <section class="card">
       <h2 class="card-head">Calls</h2>
@@ -54,9 +54,4 @@ export function Steps({ world, task, steps, route }: Props) {
     </section>
   );
   return <PlanView world={world} task={task} verdict={verdict} above={list} below={texts} />;
-}
-
-function Outcome({ verdict }: { verdict: Verdict }) {
-  if (breaks(verdict)) return <span class="chip bad">{count(breaks(verdict), "rule break")}</span>;
-  return <span class="chip good">Cost {number(verdict.cost)}</span>;
 }

@@ -10,12 +10,17 @@ interface Props {
   onPick(violation: Violation): void;
 }
 
-export function breaks(verdict: Verdict): number {
+function breaks(verdict: Verdict): number {
   return verdict.violations.length + verdict.problems.length;
 }
 
 export function Legality({ verdict }: { verdict: Verdict }) {
   return breaks(verdict) ? <span class="chip bad">Illegal</span> : <span class="chip good">Legal</span>;
+}
+
+export function Outcome({ verdict }: { verdict: Verdict }) {
+  if (breaks(verdict)) return <span class="chip bad">{count(breaks(verdict), "rule break")}</span>;
+  return <span class="chip good">Legal, cost {number(verdict.cost)}</span>;
 }
 
 export function VerdictCard({ view, verdict, judged, unchecked, onPick }: Props) {
@@ -37,7 +42,7 @@ export function VerdictCard({ view, verdict, judged, unchecked, onPick }: Props)
         </>
       ) : (
         <p class={judged?.error ? "empty error" : "empty muted"}>
-          {judged?.error ?? "No plan has been checked."}
+          {judged?.error ?? "There is no checked plan to show."}
         </p>
       )}
     </section>

@@ -6,6 +6,8 @@ import type { Judged, TaskPage } from "../generated/api";
 import type { Verdict } from "../worlds/view";
 import { type Draft, planText } from "./draft";
 
+const PAUSE_MS = 800;
+
 interface Props {
   world: string;
   page: TaskPage;
@@ -57,7 +59,13 @@ function History({ draft }: { draft: Draft }) {
 }
 
 function JsonPane({ draft, locked }: { draft: Draft; locked: boolean }) {
-  const typing = useRef({});
+  // Keys that follow each other without a pause are undone together.
+  const burst = useRef({ last: 0 });
+  const type = (text: string) => {
+    if (Date.now() - burst.current.last > PAUSE_MS) burst.current = { last: 0 };
+    burst.current.last = Date.now();
+    draft.write(text, burst.current);
+  };
   return (
     <section class="card">
       <h2 class="card-head">Plan as JSON</h2>
@@ -65,12 +73,10 @@ function JsonPane({ draft, locked }: { draft: Draft; locked: boolean }) {
         class="json"
         aria-label="Plan as JSON"
         spellcheck={false}
+        wrap="off"
         readOnly={locked}
         value={draft.text}
-        onFocus={() => {
-          typing.current = {};
-        }}
-        onInput={(event) => draft.write(event.currentTarget.value, typing.current)}
+        onInput={(event) => type(event.currentTarget.value)}
       />
     </section>
   );

@@ -50,6 +50,7 @@ def mount_viewer(
     app.router.routes += [
         api,
         Route("/viewer", lambda _: RedirectResponse("viewer/"), include_in_schema=False),
+        Route("/favicon.ico", lambda _: RedirectResponse("viewer/logo.svg"), include_in_schema=False),
         Mount("/viewer", routes=_page_routes(api, Players(catalogue, options, live))),
     ]
 

@@ -23,6 +23,14 @@ from replan.core.errors import ReplanError
 from replan.core.pack import Pack
 from replan.core.task import Task
 
+_CSS = """
+.gradio-container { width: 100% !important; max-width: 1600px !important }
+.pick { align-items: end !important; max-width: 720px }
+.pick .wrap:has(input), .pick input[type=number] { border: 1px solid var(--input-border-color) !important }
+.pick > button { height: 42px; margin-bottom: 10px; background: #1a7f37 !important }
+.html-container:has(iframe) { padding: 0 !important }
+"""
+
 
 def mount_web(
     app: FastAPI, pack: Pack, factory: Callable[[], Any], action: type[Any], observation: type[Any]
@@ -45,7 +53,7 @@ def mount_web(
     theme._stylesheets = []  # its web fonts
     app.add_route("/", lambda _: RedirectResponse("web/"), include_in_schema=False)
     app.add_route("/web", lambda _: RedirectResponse("web/"), include_in_schema=False)
-    gr.mount_gradio_app(app, tabs, path="/web", theme=theme, css=OPENENV_GRADIO_CSS, ssr_mode=False)
+    gr.mount_gradio_app(app, tabs, path="/web", theme=theme, css=OPENENV_GRADIO_CSS + _CSS, ssr_mode=False)
 
 
 def _try_tab(pack: Pack) -> gr.Blocks:
@@ -55,13 +63,16 @@ def _try_tab(pack: Pack) -> gr.Blocks:
         except ReplanError as error:
             raise gr.Error(escape(str(error)), print_exception=False) from None
 
-    splits = [(f"{split} ({count} tasks)", split) for split, count in pack.counts.items()]
+    splits = list(pack.counts)
+    sizes = ", ".join(f"{count} in {split}" for split, count in pack.counts.items())
     with gr.Blocks() as tab:
-        with gr.Row(equal_height=True):
-            split = gr.Dropdown(splits, value=splits[0][1], label="Split")
+        with gr.Row(elem_classes="pick"):
+            split = gr.Dropdown(splits, value=splits[0], label="Split")
             index = gr.Number(0, label="Index", precision=0)
             button = gr.Button("Play this episode", variant="primary")
-        frame = gr.HTML(f"<p>{escape(pack.world.title)} Pick a task, and play it as an agent would.</p>")
+        frame = gr.HTML(
+            f"<h2>{escape(pack.world.title)}</h2><p>Play as an agent does. Tasks: {escape(sizes)}.</p>"
+        )
         button.click(start, [split, index], frame, api_visibility="private")
     return tab
 
@@ -69,5 +80,5 @@ def _try_tab(pack: Pack) -> gr.Blocks:
 def _frame(task: Task) -> str:
     # A new address each time, so that playing the same task again starts a new episode.
     page = f"../viewer/?embed={uuid4().hex[:8]}#/play/{quote(task.world.name)}/{quote(task.id, safe='')}"
-    style = "width:100%;height:max(720px,85vh);border:0;border-radius:12px"
+    style = "width:100%;height:max(1040px,90vh);border:0;border-radius:12px"
     return f'<iframe title="Episode" src="{page}" style="{style}"></iframe>'

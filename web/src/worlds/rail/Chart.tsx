@@ -19,7 +19,7 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
   const hovered = trains.find(({ run }) => run.id === stage.hovered.value);
   const selected = trains.find(({ run }) => run.id === stage.selected.value);
   const litSet = hovered?.run.unit ?? selected?.run.unit;
-  const left = width < 760 ? 62 : 164;
+  const left = width < 760 ? 62 : 172;
 
   const layers = (scales: Scales) => (
     <>
@@ -112,7 +112,7 @@ function Line({ task, y, left, right }: { task: RailTask; y: Scales["y"]; left: 
           </text>
           {left > 100 && kind !== "junction" && (
             <text x={track - 44} dy="0.35em">
-              {fitted(name, left - 64, 6.2)}
+              {fitted(name, left - 66, 7)}
             </text>
           )}
         </g>

@@ -1,4 +1,5 @@
 import "./rail.css";
+import { sum } from "d3-array";
 import type { Journey, RailTask, RailVerdict } from "../../generated/rail";
 import type { WorldView } from "../view";
 import { Chart } from "./Chart";
@@ -18,17 +19,21 @@ function span(task: RailTask, verdict: RailVerdict | null): [number, number] {
   return [task.start, Math.ceil((Math.min(Math.max(due, ...ends), due + MOST_OVERRUN) + 3) / 10) * 10];
 }
 
-function cost(task: RailTask, journey: Journey): number {
-  return journey.delay + journey.unserved * task.rules.cancel_cost + journey.handed_on;
+/** The verdict prices unserved stops as a whole, and each run gets its share. */
+function cost(verdict: RailVerdict, journey: Journey): number {
+  const unserved = sum(verdict.journeys, ({ unserved }) => unserved);
+  return (
+    journey.delay + journey.handed_on + (unserved && (verdict.unserved_cost * journey.unserved) / unserved)
+  );
 }
 
 export const view: WorldView<RailTask, RailVerdict> = {
   firstDraft: () => [],
-  costs: (task, verdict) =>
+  costs: (_, verdict) =>
     verdict.journeys.map((journey) => ({
       id: journey.train,
       label: journey.train,
-      cost: cost(task, journey),
+      cost: cost(verdict, journey),
       note: outcome(journey),
     })),
   costParts: (verdict) => [
@@ -39,7 +44,7 @@ export const view: WorldView<RailTask, RailVerdict> = {
   blamed: (violation) => violation.trains[0],
   picture: {
     title: ({ network, day, start, end }) =>
-      `${network.name || "The line"}, ${day}, ${clock(start)}–${clock(end)}`,
+      `${network.name || "The line"}, ${day}, ${clock(start)}\u2060–\u2060${clock(end)}`,
     span,
     clock: (_, time) => clock(time),
     speeds: [0.25, 1, 4, 15].map((rate) => ({ rate, label: `${rate * 60}×` })),
