@@ -1,7 +1,8 @@
 // Land and water on a grid, for finding the way to sea and for placing scenery.
 
 import { least } from "d3-array";
-import { clamp, nth, pairs, range, type Spot } from "../plane/math";
+import { clamp, distance, nth, pairs, range, type Spot } from "../plane/math";
+import { between } from "../plane/path";
 
 const CELL = 50;
 const SIDE = 321;
@@ -38,13 +39,7 @@ export class Coast {
 
   /** Whether a straight course keeps `room` from the shore. */
   isClear(from: Spot, to: Spot, room: number): boolean {
-    const steps = Math.ceil(Math.hypot(to.x - from.x, to.z - from.z) / CELL) || 1;
-    return range(steps + 1).every((step) => {
-      const share = step / steps;
-      return (
-        this.offshore({ x: from.x + (to.x - from.x) * share, z: from.z + (to.z - from.z) * share }) >= room
-      );
-    });
+    return stepsBetween(from, to).every((spot) => this.offshore(spot) >= room);
   }
 
   /** The turning points of a short way, with `room` on both sides, to water `open` metres from any shore. */
@@ -67,7 +62,12 @@ export class Coast {
       x: from.x + far * Math.cos((step * Math.PI) / 12),
       z: from.z + far * Math.sin((step * Math.PI) / 12),
     }));
-    return least(around, (spot) => -this.offshore(spot)) ?? from;
+    return (
+      least(
+        around.filter((spot) => this.isClear(from, spot, CELL)),
+        (spot) => -this.offshore(spot),
+      ) ?? from
+    );
   }
 
   private straightened(spots: Spot[], room: number): Spot[] {
@@ -78,6 +78,11 @@ export class Coast {
   }
 }
 
+function stepsBetween(from: Spot, to: Spot): Spot[] {
+  const steps = Math.ceil((2 * distance(from, to)) / CELL) || 1;
+  return range(steps + 1).map((step) => between(from, to, step / steps));
+}
+
 function trail(cameFrom: Map<number, number>, end: number): Spot[] {
   const spots = [];
   for (let cell = end; cell >= 0; cell = cameFrom.get(cell) ?? -1) spots.unshift(spotOf(cell));
@@ -86,6 +91,9 @@ function trail(cameFrom: Map<number, number>, end: number): Spot[] {
 
 function fill(dry: Uint8Array, polygon: Polygon): void {
   const edges = polygon.flatMap((ring) => pairs([...ring, ...ring.slice(0, 1)]));
+  // The edges count too, or a breakwater thinner than a cell would be missed.
+  for (const spot of edges.flatMap(([a, b]) => stepsBetween(a, b)))
+    if (Math.max(Math.abs(spot.x), Math.abs(spot.z)) < REACH) dry[cellOf(spot)] = 1;
   for (const row of range(SIDE)) {
     const z = row * CELL - REACH;
     const crossings = edges

@@ -4,7 +4,7 @@ import { least } from "d3-array";
 import type { GeoJSON } from "geojson";
 import type { PortTask } from "../../generated/port";
 import { type Outlines, outlines, type Projection, projection } from "../plane/geo";
-import { nth, range, type Spot } from "../plane/math";
+import { distance, nth, range, type Spot } from "../plane/math";
 import { Path, rounded } from "../plane/path";
 import { Coast, type Polygon, REACH } from "./coast";
 
@@ -73,9 +73,20 @@ function wayToSea(coast: Coast, length: number): Way | undefined {
 function mappedCoast(task: PortTask, drawn: Outlines): Coast | undefined {
   const project = quayFrame(task, drawn);
   if (!project || drawn.polygons.length === 0) return undefined;
-  const coast = new Coast(drawn.polygons.map((rings) => rings.map((ring) => ring.map(project))));
+  const land = drawn.polygons
+    .map((rings) => rings.map((ring) => thinned(ring.map(project))))
+    .filter(([outer = []]) => outer.length > 2);
+  const coast = new Coast(land.map((rings) => rings.filter((ring) => ring.length > 2)));
   const fits = coast.offshore({ x: 0, z: -100 }) < 0 && coast.offshore({ x: 0, z: LANE.inbound }) > 0;
   return fits ? coast : undefined;
+}
+
+/** Leaves out detail too fine to see from the quay, so that a large map costs little. */
+function thinned(ring: Spot[]): Spot[] {
+  const kept = ring.slice(0, 1);
+  for (const spot of ring)
+    if (distance(spot, nth(kept, -1)) > Math.max(4, Math.hypot(spot.x, spot.z) / 300)) kept.push(spot);
+  return kept;
 }
 
 /** The map's line with the quay's code says where the quay is. Without one, the task's site does. */

@@ -3,6 +3,7 @@ import type { GeoJSON } from "geojson";
 import { describe, expect, test } from "vitest";
 import type { PortTask, PortVerdict } from "../../generated/port";
 import { distance, nth, pairs } from "../plane/math";
+import { Path } from "../plane/path";
 import { type Case, cases, everyPair, isLegal, overlap, PATIENT, sampleMap } from "../testing";
 import { stormAt } from "./conditions";
 import { CRANE_WIDTH, cranesAt, roster } from "./gantries";
@@ -176,6 +177,13 @@ describe("a map", PATIENT, () => {
       ),
     );
     expect(aground).toEqual([]);
+    // Against the outline itself, as a breakwater may be thinner than the grid that finds the way.
+    const { coast, fairway, roads } = nth(mapped, 0).port;
+    const edges = coast.land.flat().map((ring) => new Path(ring));
+    const clearances = range(0, roads + 3000, 40).flatMap((along) =>
+      edges.map((edge) => edge.nearest(fairway.at(along)).away),
+    );
+    expect(Math.min(...clearances)).toBeGreaterThan(40);
   });
 
   test("that names no quay is placed by the task's site, and one of somewhere else is ignored", (context) => {

@@ -176,7 +176,8 @@ export class Landscape {
         z: z + 130 * Math.sin(x / 560) + 28 * Math.sin(z / 83),
       };
     };
-    this.ground.slab(0x86ad58, 60_000, 60_000, [(west + east) / 2, 0, (north + south) / 2]);
+    const side = 60_000 + 4 * this.layout.length;
+    this.ground.slab(0x86ad58, side, side, [(west + east) / 2, 0, (north + south) / 2]);
     const count = (span: number) => range(Math.ceil((span + 2 * MARGIN) / PLOT));
     for (const [column, row] of cross(count(east - west), count(south - north))) {
       const corners = [
@@ -219,7 +220,8 @@ export class Landscape {
           part(lerp(left, right, (row + 0.25) / 6), lerp(left, right, (row + 0.75) / 6)),
         );
     }
-    if (away > WOODED * dice.between(0.6, 1.8)) return;
+    // A long line gets no more trees and farms in all than a short one.
+    if (away > WOODED * Math.min(1, 4000 / this.layout.length) * dice.between(0.6, 1.8)) return;
     if (dice.chance(0.28)) this.plant({ ...at(0.3, 0.2), yaw: yaw(at(0, 0), at(0, 1)) }, 14, farm(dice));
     if (dice.chance(0.5))
       for (const step of range(13))

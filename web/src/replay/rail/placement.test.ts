@@ -52,7 +52,7 @@ describe("trains", PATIENT, () => {
 
   test("each is at its simulated point or in its simulated section, in every minute of every plan", () => {
     const wrong = plans.flatMap(({ name, task, verdict, layout, at }) =>
-      verdict.journeys.flatMap(({ unit, train, points, arr, dep }) =>
+      verdict.journeys.flatMap(({ unit, train, points, arr, dep }, run) =>
         range(Math.max(task.start, arr[0] ?? 0), (arr.at(-1) ?? 0) + 1).flatMap((minute) => {
           const place = at(minute).find((each) => each.unit === unit);
           const index = arr.findLastIndex((arrival) => arrival <= minute);
@@ -61,8 +61,9 @@ describe("trains", PATIENT, () => {
           // A set that runs from where it is not is in two places at once, and one of them is shown.
           const jumps = verdict.violations.some(({ rule }) => rule === "continuity");
           if (jumps && (minute === arr[0] || minute === arr.at(-1))) return [];
+          const underWay = index === 0 && nth(task.runs, run).fixed_from !== null;
           const right =
-            minute <= nth(dep, index)
+            minute <= nth(dep, index) && !underWay
               ? pointOf(place) === here && (off === 0 || !isLegal(verdict))
               : sectionOf(place) === Math.min(here, next) &&
                 place?.train === train &&
@@ -159,12 +160,23 @@ describe("trains", PATIENT, () => {
     expect(along(60)).toBe(layout.mark(1));
   });
 
+  test("a train that enters a section as the task starts is already clear of the point behind it", () => {
+    const { task, verdict, layout } = nth(plans, 0);
+    const run = { ...nth(task.runs, 0), stuck: false, fixed_to: 1, fixed_from: task.start };
+    const times = [task.start, task.start + 4];
+    const journey = { ...nth(verdict.journeys, 0), points: [0, 1], arr: times, dep: times };
+    const moving = traffic({ ...task, runs: [run] }, { ...verdict, journeys: [journey], stays: [] });
+    const place = nth(trainsAt(layout, moving, task.start), 0);
+    expect(sectionOf(place)).toBe(0);
+    expect(place.along).toBeGreaterThan(layout.reach(0, 0));
+  });
+
   test("a signal clears for a departure and for nothing else", () => {
     const { verdict, moving, task } = nth(plans, 0);
     const entries = verdict.journeys.flatMap(({ points, dep }) =>
       points[0] === 0 && points[1] === 1 ? dep.slice(0, 1) : [],
     );
-    const minutes = range(task.start, task.end);
+    const minutes = range(task.start + 2, task.end);
     expect(entries).not.toEqual([]);
     expect(minutes.filter((minute) => isLeaving(moving, 0, 1, minute))).toEqual(
       minutes.filter((minute) => entries.some((entry) => Math.abs(entry - minute) <= 1)),

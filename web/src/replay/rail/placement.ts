@@ -105,7 +105,9 @@ function callsOf(unit: string, task: RailTask, verdict: RailVerdict): Call[] {
 function journeyCalls({ train, points, arr, dep, held }: Journey, run: Run, task: RailTask): Call[] {
   const heading = (points[1] ?? Infinity) > (points[0] ?? 0) ? 1 : -1;
   const calls = points.map((point, index): Call => {
-    const [first, last] = [nth(arr, index), nth(dep, index)];
+    // A run that enters its section as the task starts is in it by then, and takes no track behind it.
+    const latest = index === 0 && run.fixed_from !== null && points.length > 1 ? task.start - 0.5 : Infinity;
+    const [first, last] = [Math.min(nth(arr, index), latest), Math.min(nth(dep, index), latest)];
     const scheduled = run.stops[run.route.indexOf(nth(task.network.points, point).code)] === true;
     const stops = scheduled || last > first || index === 0 || index === points.length - 1;
     return {

@@ -20,12 +20,16 @@ export class Camera {
   private anchor = new Vector3();
   private steered = false;
 
-  constructor(canvas: HTMLElement, farthest: number, onChange: () => void) {
+  constructor(
+    canvas: HTMLElement,
+    private readonly farthest: number,
+    onChange: () => void,
+  ) {
     this.controls = new OrbitControls(this.lens, canvas);
     Object.assign(this.controls, {
       maxPolarAngle: 1.48,
       minDistance: 40,
-      maxDistance: farthest,
+
       screenSpacePanning: false,
       enableZoom: false,
     });
@@ -90,6 +94,7 @@ export class Camera {
     const share = ease(0, FLIGHT_MS, performance.now() - began);
     this.target.lerpVectors(from.target, goal.target, share);
     this.lens.position.lerpVectors(from.position, goal.position, share);
+    this.controls.maxDistance = Math.max(this.farthest, this.distance);
     if (share === 1) this.flight = undefined;
   }
 }

@@ -1,9 +1,9 @@
 // Everything in words. It is HTML over the picture, so it stays sharp, and names stay text.
 
 import type { Camera } from "three";
+import { clamp } from "../plane/math";
 import type { Label, Note, Subject, View } from "./scene";
 
-const MOST_NOTES = 2;
 const LABEL = { height: 22, letter: 6.4, padding: 26, lifts: [0, 24, 48] };
 
 /** The camera's choice: a view by its index, or a subject to follow. */
@@ -12,34 +12,41 @@ export type Choice = { view: number } | { follows: string };
 export interface PlacedLabel extends Label {
   x: number;
   y: number;
+  /** How far it stands off its point, and how far it is moved sideways to stay in the picture. */
   lift: number;
+  shift: number;
 }
 
 /** The labels that are in the picture and do not cover a more important one. */
 export function placeLabels(labels: Label[], camera: Camera, width: number, height: number): PlacedLabel[] {
-  const taken: { x: number; y: number; half: number }[] = [];
+  const taken: { x: number; y: number; half: number; text: string }[] = [];
   return labels.flatMap((label) => {
     const seen = label.at.clone().project(camera);
     const [x, y] = [((1 + seen.x) * width) / 2, ((1 - seen.y) * height) / 2];
     const letters = Math.min(label.text.length, 28) + (label.detail?.length ?? -1) + 1;
     const half = (letters * LABEL.letter + LABEL.padding) / 2;
-    if (Math.abs(seen.z) > 1 || x < half / 2 || x > width - half / 2 || y < 70 || y > height) return [];
+    if (Math.abs(seen.z) > 1 || x < 12 || x > width - 12 || y < 70 || y > height - 20) return [];
+    const shift = clamp(x, half, width - half) - x;
     const middle = (lift: number) => y + (label.hangs ? 1 : -1) * (17 + lift);
     const isFree = (lift: number) =>
       taken.every(
         (other) =>
-          Math.abs(other.x - x) > other.half + half || Math.abs(other.y - middle(lift)) > LABEL.height,
+          Math.abs(other.x - x - shift) > other.half + half ||
+          Math.abs(other.y - middle(lift)) > LABEL.height,
       );
-    const lift = LABEL.lifts.find(isFree);
-    if (lift === undefined) return [];
-    taken.push({ x, y: middle(lift), half });
-    return [{ ...label, x, y, lift }];
+    const lift = LABEL.lifts.slice(0, label.kind === "place" ? 2 : undefined).find(isFree);
+    const repeats =
+      !label.follows && taken.some((other) => other.text === label.text && Math.abs(other.x - x) < 2 * half);
+    if (lift === undefined || repeats) return [];
+    taken.push({ x: x + shift, y: middle(lift), half, text: label.text });
+    return [{ ...label, x, y, lift, shift }];
   });
 }
 
 interface Props {
   labels: PlacedLabel[];
   notes: Note[];
+  mostNotes: number;
   views: View[];
   subjects: Subject[];
   choice: Choice;
@@ -47,7 +54,7 @@ interface Props {
 }
 
 export function Overlay(props: Props) {
-  const { labels, notes, choose } = props;
+  const { labels, notes, mostNotes, choose } = props;
   return (
     <>
       {labels.map((label) => (
@@ -55,10 +62,10 @@ export function Overlay(props: Props) {
       ))}
       <CameraBar {...props} />
       <ul class="replay-notes">
-        {notes.slice(0, MOST_NOTES).map(({ kind, text }, index) => (
+        {notes.slice(0, mostNotes).map(({ kind, text }, index) => (
           <li key={text} class={`replay-${kind}`}>
             <span>{text}</span>
-            {index === MOST_NOTES - 1 && notes.length > MOST_NOTES && <b>+{notes.length - MOST_NOTES}</b>}
+            {index === mostNotes - 1 && notes.length > mostNotes && <b>+{notes.length - mostNotes}</b>}
           </li>
         ))}
       </ul>
@@ -67,10 +74,16 @@ export function Overlay(props: Props) {
 }
 
 function Tag({ label, choose }: { label: PlacedLabel; choose: Props["choose"] }) {
-  const { x, y, lift, kind, color, text, detail, follows } = label;
+  const { x, y, lift, shift, kind, color, text, detail, follows } = label;
   const shared = {
     class: `replay-label replay-${kind}${label.hangs ? " replay-hangs" : ""}`,
-    style: { left: `${x.toFixed(1)}px`, top: `${y.toFixed(1)}px`, "--lift": `${lift + 7}px` },
+    style: {
+      left: `${(x + shift).toFixed(1)}px`,
+      "--shift": `${shift.toFixed(1)}px`,
+      zIndex: 99 - lift,
+      top: `${y.toFixed(1)}px`,
+      "--lift": `${lift + 7}px`,
+    },
   };
   const words = (
     <>

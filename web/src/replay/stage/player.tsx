@@ -152,7 +152,11 @@ class Player<V> implements Replay<V> {
     const placed = placeLabels(labels, camera.lens, width, height);
     const { views, subjects } = scene;
     render(
-      <Overlay {...{ labels: placed, notes, views, subjects, choice }} choose={this.pick} />,
+      <Overlay
+        {...{ labels: placed, notes, views, subjects, choice }}
+        mostNotes={width < 600 ? 1 : 2}
+        choose={this.pick}
+      />,
       this.words,
     );
     this.stale = false;

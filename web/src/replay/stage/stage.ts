@@ -63,7 +63,7 @@ export class Stage {
     this.rain.visible = storm > 0;
     this.materials.lamplight.visible = dark;
     this.castShadowsAround(camera);
-    camera.lens.layers[camera.distance > visibility / 7 ? "enable" : "disable"](FAR_LAYER);
+    camera.lens.layers[camera.distance > visibility / 12 ? "enable" : "disable"](FAR_LAYER);
     this.renderer.render(this.root, camera.lens);
   }
 
