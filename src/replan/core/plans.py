@@ -56,7 +56,8 @@ def _parse(text: str) -> object:
     try:
         return json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
-        raise UnreadablePlanError(f"The plan is not valid JSON: {error}.") from None
+        hint = "JSON takes double quotes, and no comments or trailing commas"
+        raise UnreadablePlanError(f"The plan is not valid JSON: {error}. {hint}.") from None
     except (RecursionError, ValueError):
         raise UnreadablePlanError("The plan is nested too deeply, or holds a huge number.") from None
 

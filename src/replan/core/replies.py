@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from replan.core.grading import Grade
 from replan.core.options import EpisodeOptions
 from replan.core.task import Task
@@ -77,7 +79,10 @@ class ToolReplies:
         fields = {"feasible": verdict.legal, "cost": verdict.cost if verdict.legal else None}
         problems = {"entry_problems": _listed(verdict.problems)} if verdict.problems else {}
         details = self.task.world.check_fields(self.task.public, verdict, self.options.detail)
-        return compact(fields | problems | details | {"checks_left": checks, "calls_left": calls})
+        left = {"checks_left": checks, "calls_left": calls}
+        return msgspec.json.encode(
+            fields | problems | details | left
+        ).decode()  # the hot path: json is slower
 
     def error(self, message: str, checks: int, calls: int) -> str:
         return compact({"error": message, "checks_left": checks, "calls_left": calls})

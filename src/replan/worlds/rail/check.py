@@ -1,8 +1,9 @@
 """What a check tells the agent: every rule break, the cost, and the times that differ from the timetable."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from operator import sub
+from typing import Any, NamedTuple
 
 from replan.core.world import Detail
 from replan.worlds.rail.clock import clock
@@ -10,20 +11,35 @@ from replan.worlds.rail.layout import Path
 from replan.worlds.rail.task import RailTask
 from replan.worlds.rail.verdict import Journey, RailVerdict, RailViolation
 
+_SPELLED_OUT = 16  # breaks that come with their times: mending these moves the later ones anyway
+# In Qwen tokens: what a check aims to stay within, and what its parts take.
+_BUDGET, _PER_CHARACTER, _PER_LINE, _PER_ROW = 2200, 0.66, 11, 32
+
+
+class _Change(NamedTuple):
+    journey: Journey
+    runs: str
+    times: str
+
 
 def check_fields(task: RailTask, verdict: RailVerdict, detail: Detail) -> dict[str, Any]:
+    """The original's keys. Rows are dear, so trains that would burst the budget follow as lines of text."""
+    groups, changes = _grouped(verdict.violations), list(_changed(task, verdict, detail))
+    violations = _violations(task, groups, detail)
+    characters = sum(map(len, violations)) + sum(len(change.times) for change in changes)
+    spare = _BUDGET - _PER_CHARACTER * characters - _PER_LINE * len(changes)
+    rows = len(changes) if detail == "full" else max(1, int(spare // _PER_ROW))
     breaks: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for violation in verdict.violations:
         for train in violation.trains:
             breaks[train][violation.rule] = None
-    violations = _violations(task, verdict.violations, detail)
-    return {
+    fields = {
         "cost_parts": {
             "delay": verdict.delay_cost,
             "unserved_stops": verdict.unserved_cost,
             "handed_on": verdict.handed_on_cost,
         },
-        "violations_total": len(violations),
+        "violations_total": len(groups),
         "violations": violations,
         "trains": [
             {
@@ -35,31 +51,61 @@ def check_fields(task: RailTask, verdict: RailVerdict, detail: Detail) -> dict[s
                 "times": times,
                 "breaks": list(breaks[journey.train]),
             }
-            for journey, runs, times in _changed(task, verdict, detail)
+            for journey, runs, times in changes[:rows]
         ],
     }
+    if changes[rows:]:
+        fields["more_trains"] = _train_lines(task, changes[rows:])
+    return fields
 
 
 def check_lines(task: RailTask, verdict: RailVerdict, detail: Detail) -> list[str]:
-    lines = _violations(task, verdict.violations, detail)
-    lines.append(
+    return [
+        *_violations(task, _grouped(verdict.violations), detail),
         f"Cost parts: delay {verdict.delay_cost}, unserved stops {verdict.unserved_cost}, "
-        f"handed on to next duties {verdict.handed_on_cost}."
-    )
-    for journey, runs, times in _changed(task, verdict, detail):
+        f"handed on to next duties {verdict.handed_on_cost}.",
+        *_train_lines(task, _changed(task, verdict, detail)),
+    ]
+
+
+def _train_lines(task: RailTask, changes: Iterable[_Change]) -> list[str]:
+    """Trains that fare alike share a line, as they do behind a slow zone."""
+    alike: defaultdict[tuple[str, int, str], list[str]] = defaultdict(list)
+    for journey, runs, times in changes:
         cost = journey.delay + journey.unserved * task.rules.cancel_cost + journey.handed_on
-        lines.append(f"{journey.train} {runs}, cost {cost}" + (f": {times}" if times else ""))
-    return lines
+        alike[runs, cost, times].append(journey.train)
+    return [
+        f"{' '.join(trains)} {runs}, cost {cost}{' each' if trains[1:] else ''}{': ' if times else ''}{times}"
+        for (runs, cost, times), trains in alike.items()
+    ]
 
 
-def _violations(task: RailTask, violations: Sequence[RailViolation], detail: Detail) -> list[str]:
-    """One line for all the breaks of one rule by the same trains, or in full one for each."""
-    if detail == "full":
-        return [f"{violation.rule}: {violation.text}" for violation in violations]
+def _grouped(violations: Sequence[RailViolation]) -> list[list[RailViolation]]:
+    """The breaks of one rule by the same trains, together."""
     groups: defaultdict[tuple[str, frozenset[str]], list[RailViolation]] = defaultdict(list)
     for violation in violations:
         groups[violation.rule, frozenset(violation.trains)].append(violation)
-    return [f"{rule}: {_merged(task, group)}" for (rule, _), group in groups.items()]
+    return list(groups.values())
+
+
+def _violations(task: RailTask, groups: list[list[RailViolation]], detail: Detail) -> list[str]:
+    if detail == "full":
+        return [f"{violation.rule}: {violation.text}" for group in groups for violation in group]
+    lines = []
+    later: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for group in groups:
+        rule = group[0].rule
+        if len(lines) < _SPELLED_OUT or rule == "continuity":
+            lines.append(f"{rule}: {_merged(task, group)}")
+        else:
+            later[rule, _where(task, group)].append(" & ".join(group[0].trains))
+    return lines + [f"{rule}: later {where}: {', '.join(who)}" for (rule, where), who in later.items()]
+
+
+def _where(task: RailTask, violations: list[RailViolation]) -> str:
+    points = [task.layout.index[code] for violation in violations for code in violation.place]
+    first, last = task.layout.codes[min(points)], task.layout.codes[max(points)]
+    return f"at {first}" if first == last else f"on {first}-{last}"
 
 
 def _merged(task: RailTask, group: list[RailViolation]) -> str:
@@ -80,23 +126,23 @@ def _stretches(task: RailTask, group: list[RailViolation]) -> Iterator[str]:
         else:
             joined.append([violation])
     for stretch in joined:
-        codes = sorted({code for v in stretch for code in v.place}, key=task.layout.index.__getitem__)
         first, last = stretch[0].first, max(violation.last for violation in stretch)
-        where = f"on {codes[0]}-{codes[-1]}" if len(codes) > 1 else f"at {codes[0]}"
-        yield f"{where} {clock(first)}" + (f"-{clock(last)}" if last > first else "")
+        yield f"{_where(task, stretch)} {clock(first)}" + (f"-{clock(last)}" if last > first else "")
 
 
-def _changed(task: RailTask, verdict: RailVerdict, detail: Detail) -> Iterator[tuple[Journey, str, str]]:
+def _changed(task: RailTask, verdict: RailVerdict, detail: Detail) -> Iterator[_Change]:
     """Each journey that departs from its timetable (in full, every one), with where it runs and its times."""
     for journey, path in zip(verdict.journeys, task.layout.paths.values(), strict=True):
         if not journey.points:
-            yield journey, "cancelled", ""
+            yield _Change(journey, "cancelled", "")
+            continue
+        if journey.arr == path.arr and journey.dep == path.dep and not journey.handed_on and detail != "full":
             continue
         route = path.run.route
         first, last = path.points.index(journey.points[0]), path.points.index(journey.points[-1])
         times = _all_times(path, journey, first) if detail == "full" else _delays(path, journey, first)
         if times or journey.handed_on or first > path.first or last < path.last:
-            yield journey, f"{route[0 if path.moving else first]}-{route[last]}", times
+            yield _Change(journey, f"{route[0 if path.moving else first]}-{route[last]}", times)
 
 
 def _all_times(path: Path, journey: Journey, first: int) -> str:
@@ -109,17 +155,19 @@ def _all_times(path: Path, journey: Journey, first: int) -> str:
 
 def _delays(path: Path, journey: Journey, first: int) -> str:
     """The delay wherever it changes, with the clock time where the train waits."""
-    last = first + len(journey.points) - 1
-    if journey.arr[-1] == path.arr[last] and journey.dep[:-1] == path.dep[first:last] and not journey.delay:
-        return ""
+    late_in, late_out = (
+        list(map(sub, journey.arr, path.arr[first:])),
+        list(map(sub, journey.dep, path.dep[first:])),
+    )
+    late_out[-1] = late_in[-1]
+    if not path.moving:
+        late_in[0] = 0
     changes, delay = [], 0
-    for i, (arr, dep) in enumerate(zip(journey.arr, journey.dep, strict=True), first):
-        starts = i == first and not path.moving
-        late_in = 0 if starts else arr - path.arr[i]
-        late_out = late_in if i == last else dep - path.dep[i]
-        if i < path.first or late_in == late_out == delay:
-            continue
-        change = f"{late_out:+}" if starts or late_in == late_out else f"{late_in:+}/{late_out:+}"
-        changes.append(f"{path.run.route[i]} {change}" + (f" ({clock(dep)})" if late_out > late_in else ""))
-        delay = late_out
+    for i in range(max(0, path.first - first), len(late_in)):
+        comes, goes = late_in[i], late_out[i]
+        if comes != delay or goes != delay:
+            change = f"{goes:+}" if comes == goes or not (i or path.moving) else f"{comes:+}/{goes:+}"
+            waits = f" ({clock(journey.dep[i])})" if goes > comes else ""
+            changes.append(f"{path.run.route[first + i]} {change}{waits}")
+            delay = goes
     return " ".join(changes)

@@ -8,6 +8,8 @@ from replan.worlds.rail.task import RailTask
 def lateness(task: RailTask, path: Path, course: Course, times: Times) -> dict[int, int]:
     """Minutes late by position, at the scheduled stops that the run reaches late within the window."""
     due, stops, start = path.arr, path.stops, task.start
+    if times.arr == due:
+        return {}
     first = course.first if path.moving and course.first else course.first + 1
     return {
         i: minute - due[i]

@@ -1,6 +1,6 @@
 """A task indexed for simulation: points and sections by number. It is made once for each task."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from replan.worlds.rail.task import Closure, RailTask, Run, Unit
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Path:
     """A run's timetable. Its lists go by position on the route; section i follows position i."""
 
@@ -30,11 +30,24 @@ class Path:
     last: int
     turns: list[int]  # where it may start or end: its first and last position, and turn points between
     to_come: int  # scheduled stops that were not reached before the window
+    steady: int = field(init=False)  # a train that is on time here keeps to the timetable, unless it is held
+
+    def __post_init__(self) -> None:
+        self.steady = self.last
+        while self.steady and self._keeps_time(self.steady - 1):
+            self.steady -= 1
+
+    def _keeps_time(self, i: int) -> bool:
+        leaves_on_time = self.arr[i] <= self.dep[i] if self.stops[i] else self.arr[i] == self.dep[i]
+        return leaves_on_time and self.dep[i] + self.running(i, self.dep[i]) <= self.arr[i + 1]
 
     def running(self, position: int, entered: int) -> int:
         """The least minutes through the section after `position`, for a train that enters it then."""
-        extras = (zone.extra for zone in self.slow[position] if zone.start <= entered < zone.end)
-        return self.seg[position] + max(extras, default=0)
+        extra = 0
+        for zone in self.slow[position]:
+            if zone.start <= entered < zone.end and zone.extra > extra:
+                extra = zone.extra
+        return self.seg[position] + extra
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +75,7 @@ class Layout:
         self.tracks_out = [
             [c for c in task.closures if c.kind == "track" and c.where[0] == code] for code in self.codes
         ]
+        self.limited = [point.directional or point.tracks is not None for point in points]
         self.paths = {run.id: self._path(task, run, number) for number, run in enumerate(task.runs)}
         self.duties = [
             Duty(

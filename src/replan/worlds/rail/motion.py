@@ -32,6 +32,7 @@ def move(task: RailTask, path: Path, course: Course, ready: int) -> Times:
     starts_at = course.first if fixed_arr is None else None
     now = max(ready, due_out[course.first]) if fixed_arr is None else fixed_arr
     earliest = now if fixed_arr is None else task.start
+    unhindered = max(path.steady - 1, *holds) if holds else path.steady - 1
     arr, dep, held = [], [], []
     for i in range(course.first, course.last):
         leaves = due_out[i] if stops[i] and due_out[i] > now else now
@@ -47,8 +48,13 @@ def move(task: RailTask, path: Path, course: Course, ready: int) -> Times:
         arr.append(leaves if i == starts_at else now)
         dep.append(leaves)
         now = leaves + loss + (path.running(i, leaves) if slow[i] else seg[i])
-        if now < due_in[i + 1]:
+        if now <= due_in[i + 1]:
             now = due_in[i + 1]
+            if i >= unhindered:  # back on time for good: most runs are, and this halves grading time
+                arr += due_in[i + 1 : course.last]
+                dep += due_out[i + 1 : course.last]
+                now = due_in[course.last]
+                break
     if dep and not stops[course.last]:
         now += stop_loss
     arr.append(now)

@@ -1,6 +1,7 @@
 """The rules about time and track. `continuity`, which is about orders, has its own module."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from replan.worlds.rail.clock import clock
@@ -13,6 +14,7 @@ FOR_GOOD = 10**6
 # A train in a section or at a point: from when, to when, its number, and whether it goes up the line.
 # Grading makes 600 of these, and named tuples would double its time.
 Use = tuple[int, int, str, bool]
+_BEGINS = itemgetter(0)
 
 
 class Occupancy(NamedTuple):
@@ -22,70 +24,79 @@ class Occupancy(NamedTuple):
 
 def occupancy(task: RailTask, journeys: Sequence[Journey], stays: Sequence[Stay]) -> Occupancy:
     """Who uses each section and point, in order of time. Stays cover both ends of a journey."""
-    paths = task.layout.paths
+    paths, limited = task.layout.paths, task.layout.limited
     sections: list[list[Use]] = [[] for _ in task.network.sections]
     points: list[list[Use]] = [[] for _ in task.network.points]
     for journey in journeys:
-        train, route, arr, dep = journey.train, journey.points, journey.arr, journey.dep
-        up, last = paths[train].up, len(route) - 1
-        for i in range(1, last + 1):
-            sections[route[i] - up].append((dep[i - 1], arr[i], train, up))
-            if i < last:
-                points[route[i]].append((arr[i], dep[i], train, up))
+        if journey.points:
+            train, end, up = journey.train, journey.points[-1], paths[journey.train].up
+            left = journey.dep[0]
+            for point, arrives, leaves in zip(
+                journey.points[1:], journey.arr[1:], journey.dep[1:], strict=False
+            ):
+                sections[point - 1 if up else point].append((left, arrives, train, up))
+                if limited[point] and point != end:
+                    points[point].append((arrives, leaves, train, up))
+                left = leaves
     for stay in stays:
-        until = FOR_GOOD if stay.last is None else stay.last
-        points[stay.point].append((stay.first, until, stay.train, paths[stay.train].up))
+        if limited[stay.point]:
+            until = FOR_GOOD if stay.last is None else stay.last
+            points[stay.point].append((stay.first, until, stay.train, paths[stay.train].up))
     for uses in (*sections, *points):
-        uses.sort()
+        uses.sort(key=_BEGINS)
     return Occupancy(sections, points)
 
 
 def track_violations(task: RailTask, used: Occupancy) -> Iterator[RailViolation]:
+    rules = task.rules
     for number, uses in enumerate(used.sections):
         section = task.network.sections[number]
         place = (section.a, section.b)
-        if section.single:
-            yield from single_track(task, place, uses)
-        yield from headway(task, place, uses)
+        for first, second in _close_pairs(uses, max(rules.h_follow, rules.h_opp)):
+            if first[3] == second[3]:
+                yield from headway(rules.h_follow, place, first, second)
+            elif section.single:
+                yield from single_track(rules.h_opp, place, first, second)
         if task.layout.closed[number]:
             yield from closed(task, number, place, uses)
     for number, uses in enumerate(used.points):
-        yield from platforms(task, number, uses)
+        if uses:
+            yield from platforms(task, number, uses)
 
 
-def single_track(task: RailTask, place: tuple[str, str], uses: list[Use]) -> Iterator[RailViolation]:
-    gap, count = task.rules.h_opp, len(uses)
-    for i, (_, leaves, train, up) in enumerate(uses):
-        j = i + 1
-        while j < count and uses[j][0] < leaves + gap:
-            enters, other_leaves, other, other_up = uses[j]
+def _close_pairs(uses: list[Use], gap: int) -> list[tuple[Use, Use]]:
+    """The pairs whose second enters less than `gap` after the first has left. No others can conflict."""
+    pairs, count = [], len(uses)
+    for i in [i for i in range(1, count) if uses[i][0] < uses[i - 1][1] + gap]:
+        first, j = uses[i - 1], i
+        while j < count and uses[j][0] < first[1] + gap:
+            pairs.append((first, uses[j]))
             j += 1
-            if other_up != up:
-                text = (
-                    f"{other} enters the single track {'-'.join(place)} at {clock(enters)}, but the opposing "
-                    f"{train} only frees it at {clock(leaves + gap)}."
-                )
-                yield _violation(
-                    "single_track", (train, other), place, enters, min(leaves, other_leaves), text
-                )
+    return pairs
 
 
-def headway(task: RailTask, place: tuple[str, str], uses: list[Use]) -> Iterator[RailViolation]:
-    gap, count = task.rules.h_follow, len(uses)
-    for i, (enters, leaves, train, up) in enumerate(uses):
-        j = i + 1
-        # A train that enters later than this one leaves, plus the gap, also leaves late enough.
-        while j < count and uses[j][0] < leaves + gap:
-            other_enters, other_leaves, other, other_up = uses[j]
-            j += 1
-            if other_up == up and (other_enters < enters + gap or other_leaves < leaves + gap):
-                text = (
-                    f"{other} ({clock(other_enters)}-{clock(other_leaves)}) is not {gap} minutes behind "
-                    f"{train} ({clock(enters)}-{clock(leaves)}) on {'-'.join(place)}."
-                )
-                yield _violation(
-                    "headway", (train, other), place, other_enters, max(leaves, other_leaves), text
-                )
+def single_track(gap: int, place: tuple[str, str], first: Use, second: Use) -> Sequence[RailViolation]:
+    (_, leaves, train, _), (enters, other_leaves, other, _) = first, second
+    if enters >= leaves + gap:
+        return ()
+    text = (
+        f"{other} enters the single track {place[0]}-{place[1]} at {clock(enters)}, but the opposing "
+        f"{train} only frees it at {clock(leaves + gap)}."
+    )
+    return [_violation("single_track", (train, other), place, enters, min(leaves, other_leaves), text)]
+
+
+def headway(gap: int, place: tuple[str, str], first: Use, second: Use) -> Sequence[RailViolation]:
+    if first[0] == second[0] and second[1] < first[1]:
+        first, second = second, first
+    (enters, leaves, train, _), (other_enters, other_leaves, other, _) = first, second
+    if other_enters >= enters + gap and other_leaves >= leaves + gap:
+        return ()
+    text = (
+        f"{other} ({clock(other_enters)}-{clock(other_leaves)}) is not {gap} minutes behind "
+        f"{train} ({clock(enters)}-{clock(leaves)}) on {place[0]}-{place[1]}."
+    )
+    return [_violation("headway", (train, other), place, other_enters, max(leaves, other_leaves), text)]
 
 
 def closed(task: RailTask, section: int, place: tuple[str, str], uses: list[Use]) -> Iterator[RailViolation]:

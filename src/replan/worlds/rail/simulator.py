@@ -92,7 +92,7 @@ class _Day:
         points, arr, dep = path.points[course.first : course.last + 1], times.arr, times.dep
         if path.moving and (entered := path.run.fixed_from) is not None:
             points, arr, dep = [path.points[path.first - 1], *points], [entered, *arr], [entered, *dep]
-        held = [path.points[position] for position in times.held]
+        held = times.held and [path.points[position] for position in times.held]
         served = path.to_come - unserved
         return Journey(
             path.run.id, duty.unit.id, points, arr, dep, held, sum(late.values()), served, unserved, 0
