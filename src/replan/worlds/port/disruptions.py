@@ -15,6 +15,7 @@ from replan.worlds.port.timeline import Visit, Window, scheduled_ship
 PRIORITY_WEIGHT = 3
 LARGE_SHIP_M = 300
 
+_UNSCHEDULED_HOURS = 48  # nobody stays longer without a booking
 _WORKS = ("fender repairs", "dredging", "crane rail repairs", "bollard tests", "resurfacing")
 _FAULTS = ("a power fault", "hoist repairs", "an inspection")
 _EMERGENCIES = ("an injured crew member", "failing reefer power", "a leaking container")
@@ -108,13 +109,11 @@ class Draft:
     def unscheduled_call(self, visits: Sequence[Visit]) -> None:
         """One of these visits, at another time. Its ship is not in the task yet."""
         known = {ship.name for ship in self.ships} | {block.label for block in self.blocks}
-        strangers = [visit for visit in visits if visit.call.ship not in known]
+        strangers = [v for v in visits if v.call.ship not in known and v.end - v.start <= _UNSCHEDULED_HOURS]
         if not strangers:
             return  # the record is very short
         ship = scheduled_ship(self.window, self.rng.choice(strangers), len(self.ships))
-        arrival = self.rng.randrange(self.window.hours - 24)
-        due = arrival + ship.handling + self.rng.randint(4, 12)
-        self._add_unscheduled(replace(ship, arrival=arrival, due=due))
+        self._add_unscheduled(replace(ship, arrival=self.rng.randrange(self.window.hours - 24)))
         self.notices.append(f"{_named(ship)} makes an unscheduled call.")
 
     def diversion(self, other: Quay, visits: Sequence[Visit]) -> None:
@@ -138,7 +137,8 @@ class Draft:
         )
 
     def _add_unscheduled(self, ship: Ship) -> None:
-        self.ships.append(replace(ship, planned_hour=None, planned_section=None))
+        due = ship.arrival + ship.handling + self.rng.randint(4, 12)
+        self.ships.append(replace(ship, planned_hour=None, planned_section=None, due=due))
 
     def _pick(self, suits: Callable[[Ship], bool]) -> Ship:
         ships = [ship for ship in self.ships if suits(ship)]

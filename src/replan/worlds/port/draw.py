@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from functools import partial
 from itertools import count
@@ -19,7 +19,7 @@ from replan.worlds.port.record import Quay, read_record
 from replan.worlds.port.rules import crane_use
 from replan.worlds.port.simulate import simulate
 from replan.worlds.port.task import PortTask
-from replan.worlds.port.tiers import STARTER, TIERS, Tier
+from replan.worlds.port.tiers import STARTER, TIERS, Between, Tier
 from replan.worlds.port.timeline import Window, timelines, undisturbed
 
 # A task is too easy if one of these policies scores more.
@@ -61,13 +61,16 @@ class PortDrawer(Drawer[PortTask]):
     def _windows(self, quay: Quay, tier: str) -> Iterator[Window]:
         """Those with about the right number of ships, that neither begin nor end in a gap of the record."""
         by_day = Counter(visit.day for visit in self.visits[quay.name])
+        long_stays = [v for v in self.visits[quay.name] if v.end - v.start > TIERS[tier].longest_stay]
         least, most = TIERS[tier].ships
         step = 1 if tier == STARTER else 7
         for day in sorted({day - timedelta(day.weekday() % step) for day in by_day}):
             for days in TIERS[tier].days:
                 ships = [by_day[day + timedelta(offset)] for offset in range(days)]
-                if any(ships[-step:]) and least - TIERS[tier].unscheduled.most <= sum(ships) <= most:
-                    yield Window(quay, day, days)
+                window = Window(quay, day, days)
+                enough = least - TIERS[tier].unscheduled.most <= sum(ships) <= most
+                if enough and any(ships[-step:]) and not any(map(window.holds, long_stays)):
+                    yield window
 
     def _split(self, window: Window, tier: str) -> str | None:
         """None for a window that is partly held out, which no split may use."""
@@ -110,7 +113,7 @@ class PortDrawer(Drawer[PortTask]):
             if (visit.day.isocalendar().week in self.held_out) == (split == "eval")
         ]
         # Arrivals change first, as an emergency's deadline follows from its ship's.
-        kinds = {
+        kinds: dict[Callable[[], None], Between] = {
             draft.late_ship: tier.late,
             partial(draft.unscheduled_call, own): tier.unscheduled,
             draft.closure: tier.closures,

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from replan.worlds.port.occupancy import Occupancy
+from replan.worlds.port.policies import first_come
 from replan.worlds.port.task import PortTask
 from replan.worlds.port.verdict import Stay
 
@@ -105,7 +106,11 @@ def merge(task: PortTask, groups: Sequence[Group], clashes: Iterable[set[int]]) 
     for clash in clashes:
         hit = [parts for parts in joined if any(not clash.isdisjoint(part.ships) for part in parts)]
         joined = [parts for parts in joined if parts not in hit] + [[part for parts in hit for part in parts]]
-    return [
-        Group(combine(task, parts).stays, sum(part.bound for part in parts), parts) if parts[1:] else parts[0]
-        for parts in joined
-    ]
+    return [_merged(task, parts) if len(parts) > 1 else parts[0] for parts in joined]
+
+
+def _merged(task: PortTask, parts: Sequence[Group]) -> Group:
+    combined = combine(task, parts).stays
+    # Combining can leave a long stay no room until all the others have gone; starting afresh cannot.
+    afresh = first_come(task, (task.ship_by_id[stay.ship] for stay in combined))
+    return Group(min(combined, afresh, key=total), sum(part.bound for part in parts), parts)

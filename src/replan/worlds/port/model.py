@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from ortools.sat.python import cp_model
-from ortools.sat.python.cp_model import Domain, IntervalVar, IntVar, LinearExpr, LinearExprT
+from ortools.sat.python.cp_model import Domain, IntervalVar, IntVar, LinearExpr
 
 from replan.worlds.port.cost import MOVE_COST
 from replan.worlds.port.motion import first_calm, stay_of, work_hours
@@ -16,6 +16,8 @@ from replan.worlds.port.prices import Priced
 from replan.worlds.port.rules import crane_use
 from replan.worlds.port.task import PortTask, Ship
 from replan.worlds.port.verdict import Stay
+
+Cost = LinearExpr | int
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class _Berthing:
     box: _Box
     cranes: IntVar
     work: IntervalVar
-    cost: LinearExprT
+    cost: Cost
 
 
 class BerthModel:
@@ -55,11 +57,11 @@ class BerthModel:
         self._crane_pool()
         self._movements()
 
-    def cost(self, ship: int) -> LinearExprT:
+    def cost(self, ship: int) -> Cost:
         """At least what the ship costs, and just that where the objective is least."""
         return self.berthings[ship].cost
 
-    def subtotal(self, costs: Sequence[LinearExprT], least: int, most: int) -> IntVar:
+    def subtotal(self, costs: Sequence[Cost], least: int, most: int) -> IntVar:
         subtotal = self.model.new_int_var(least, most, "")
         self.model.add(subtotal == LinearExpr.sum(list(costs)))
         return subtotal
@@ -143,8 +145,8 @@ class BerthModel:
         model.add(departure >= finish)
         return departure
 
-    def _price(self, ship: Ship, box: _Box) -> LinearExprT:
-        cost: LinearExprT = ship.sections * ship.weight * self._hours_after(box.end, box.ends, ship.due)
+    def _price(self, ship: Ship, box: _Box) -> Cost:
+        cost: Cost = ship.sections * ship.weight * self._hours_after(box.end, box.ends, ship.due)
         if ship.berth_deadline is not None:
             cost += ship.deadline_penalty * self._hours_after(box.start, box.starts, ship.berth_deadline)
         if ship.planned_section is not None:
@@ -154,7 +156,7 @@ class BerthModel:
             cost += MOVE_COST * moved
         return cost
 
-    def _hours_after(self, hour: IntVar | int, hours: range, limit: int) -> LinearExprT:
+    def _hours_after(self, hour: IntVar | int, hours: range, limit: int) -> Cost:
         if hours[-1] <= limit:
             return 0
         if hours[0] >= limit:
@@ -214,8 +216,7 @@ def _horizon(task: PortTask, ships: Sequence[Ship], fixed: Sequence[Stay]) -> in
     After the last arrival, block, outage and wind, an hour in which no ship is alongside or leaves can be
     cut out: that breaks no rule and raises no cost. A ship fills at most its longest work and one hour more.
     """
-    spells = (*task.blocks, *task.rules.crane_outages, *task.rules.no_moves)
-    last = max([s.arrival for s in ships] + [s.end for s in spells] + [s.departure for s in fixed])
+    last = max(task.last_trouble, *(ship.arrival for ship in ships), *(stay.departure for stay in fixed))
     return last + 1 + sum(work_hours(ship, ship.min_cranes) + 1 for ship in ships)
 
 

@@ -1,8 +1,13 @@
 """When a ship finishes and leaves. Nothing here depends on any other ship."""
 
+from bisect import bisect_right
+from operator import attrgetter
+
 from replan.worlds.port.cost import MOVE_COST, delay_cost, is_moved
 from replan.worlds.port.task import PortTask, Ship
 from replan.worlds.port.verdict import Stay
+
+_START = attrgetter("start")
 
 
 def work_hours(ship: Ship, cranes: int) -> int:
@@ -11,9 +16,9 @@ def work_hours(ship: Ship, cranes: int) -> int:
 
 def first_calm(task: PortTask, ship: Ship, hour: int) -> int:
     """The first hour from this one on at which the wind lets the ship move."""
-    for spell in task.winds[ship.id]:
-        if hour in spell:
-            return spell.stop
+    spells = task.winds[ship.id]
+    if spells and hour in (spell := spells[bisect_right(spells, hour, key=_START) - 1]):
+        return spell.stop
     return hour
 
 
@@ -24,17 +29,21 @@ def stay_of(task: PortTask, ship: Ship, hour: int, section: int, asked_cranes: i
     departure = first_calm(task, ship, finish)
     moved = is_moved(ship, section)
     late = delay_cost(ship, hour, departure)
+    last_section = section + ship.sections - 1
+    delay = departure - ship.due if departure > ship.due else 0
+    cost = late + MOVE_COST * moved
+    # By position: keywords would slow grading down.
     return Stay(
-        ship=ship.id,
-        berth_hour=hour,
-        finish=finish,
-        departure=departure,
-        section=section,
-        last_section=section + ship.sections - 1,
-        cranes=cranes,
-        asked_cranes=asked_cranes,
-        delay=departure - ship.due if departure > ship.due else 0,
-        moved=moved,
-        delay_cost=late,
-        cost=late + MOVE_COST * moved,
+        ship.id,
+        hour,
+        finish,
+        departure,
+        section,
+        last_section,
+        cranes,
+        asked_cranes,
+        delay,
+        moved,
+        late,
+        cost,
     )

@@ -23,8 +23,7 @@ class Occupancy:
         self.sections: dict[int, int] = defaultdict(int)
         self.cranes: dict[int, int] = defaultdict(int)
         self.moves: dict[int, int] = defaultdict(int)
-        spells = (*task.blocks, *task.rules.crane_outages, *task.rules.no_moves)
-        self._last_hour = max((spell.end for spell in spells), default=0)  # nothing is taken after it
+        self._last_hour = task.last_trouble  # nothing is taken after it
         for block in task.blocks:
             for hour in range(block.start, block.end):
                 self.sections[hour] |= section_set(block.first, block.last)

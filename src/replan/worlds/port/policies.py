@@ -1,6 +1,6 @@
 """Built-in baselines. All but `empty` and `published` are legal on every task that has a legal plan."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from replan.core.plans import Plan
@@ -41,13 +41,13 @@ def naive_cost(task: PortTask) -> int:
 
 
 def greedy(task: PortTask) -> Plan:
-    return write_plan(greedy_stays(task))
-
-
-def greedy_stays(task: PortTask) -> list[Stay]:
     """In order of arrival, each ship takes the hour, sections and cranes that cost it least."""
+    return write_plan(first_come(task, _by_arrival(task)))
+
+
+def first_come(task: PortTask, ships: Iterable[Ship]) -> list[Stay]:
     occupancy, stays = Occupancy(task), []
-    for ship in _by_arrival(task):
+    for ship in sorted(ships, key=lambda ship: ship.arrival):
         stays.append(occupancy.cheapest(ship))
         occupancy.add(stays[-1])
     return stays

@@ -6,6 +6,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from replan.worlds.port import words
+from replan.worlds.port.motion import first_calm
 from replan.worlds.port.task import Block, PortTask
 from replan.worlds.port.verdict import CraneUse, PortViolation, Rule, Stay
 
@@ -50,10 +51,9 @@ def arrival(task: PortTask, stays: Sequence[Stay]) -> Violations:
 def wind(task: PortTask, stays: Sequence[Stay]) -> Violations:
     for stay in stays:
         hour = stay.berth_hour
-        for spell in task.winds[stay.ship]:
-            if hour in spell:
-                text = f"Ship {stay.ship} berths at {hour}, but wind stops it until {spell.stop}."
-                yield _blame("wind", [stay], hour, spell.stop, text)
+        if task.winds[stay.ship] and (calm := first_calm(task, task.ship_by_id[stay.ship], hour)) > hour:
+            text = f"Ship {stay.ship} berths at {hour}, but wind stops it until {calm}."
+            yield _blame("wind", [stay], hour, calm, text)
 
 
 def quay(task: PortTask, stays: Sequence[Stay]) -> Violations:
@@ -87,13 +87,15 @@ def overlap(task: PortTask, stays: Sequence[Stay]) -> Violations:
             blocks.append(waiting.pop())
         if blocks:
             blocks = [block for block in blocks if block.end > hour]
-        for block in blocks:
-            if block.start < stay.departure and block.first <= high and low <= block.last:
-                yield _on_block(stay, block)
-        alongside = [other for other in alongside if other.departure > hour]
-        for other in alongside:
-            if other.section <= high and low <= other.last_section:
-                yield _on_ship(other, stay)
+            for block in blocks:
+                if block.start < stay.departure and block.first <= high and low <= block.last:
+                    yield _on_block(stay, block)
+        earlier, alongside = alongside, []
+        for other in earlier:
+            if other.departure > hour:
+                alongside.append(other)
+                if other.section <= high and low <= other.last_section:
+                    yield _on_ship(other, stay)
         alongside.append(stay)
 
 

@@ -11,7 +11,7 @@ from replan.worlds.port.groups import Group, combine, merge, total
 from replan.worlds.port.model import BerthModel
 from replan.worlds.port.occupancy import Occupancy, can_berth
 from replan.worlds.port.plan import write_plan
-from replan.worlds.port.policies import greedy_stays
+from replan.worlds.port.policies import first_come
 from replan.worlds.port.prices import Priced, price_cranes
 from replan.worlds.port.task import PortTask
 
@@ -58,7 +58,7 @@ class _Solver:
             else:  # hard proofs wait until now, since a merge would waste them
                 self._prove(min((g for g in groups if not g.proven), key=lambda group: len(group.stays)))
         if total(plans[-1]) > bound:
-            plans.append(greedy_stays(task))
+            plans.append(first_come(task, task.ships))
         best = min(plans, key=total)
         return Solution(plan=write_plan(best), cost=total(best), bound=bound, floor=floor(task))
 
@@ -116,7 +116,9 @@ class _Solver:
                 self._replan(group, first)
 
     def _replan(self, group: Group, first: int) -> None:
-        stays = sorted(group.stays, key=lambda stay: self.task.ship_by_id[stay.ship].arrival + stay.departure)
+        stays = sorted(
+            group.stays, key=lambda stay: self.task.ship_by_id[stay.ship].arrival + stay.berth_hour
+        )
         free, fixed = stays[first : first + _NEIGHBOURS], stays[:first] + stays[first + _NEIGHBOURS :]
         least = {stay.ship: self.alone[stay.ship].cost for stay in free}
         spare = total(free) - 1 - sum(least.values())

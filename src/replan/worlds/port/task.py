@@ -114,6 +114,13 @@ class PortTask(PublicTask, frozen=True, kw_only=True, dict=True):
         return {ship.id: ship for ship in self.ships}
 
     @cached_property
+    def last_trouble(self) -> int:
+        """The hour at which the last block, outage or wind ends."""
+        rules = self.rules
+        spells: list[Block | Outage | Wind] = [*self.blocks, *rules.crane_outages, *rules.no_moves]
+        return max((spell.end for spell in spells), default=0)
+
+    @cached_property
     def winds(self) -> dict[int, tuple[range, ...]]:
         """By ship id, the spells in which it cannot move, in order. No two touch."""
         windows = self.rules.no_moves

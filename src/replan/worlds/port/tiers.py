@@ -1,5 +1,6 @@
 """How long each tier's tasks are, and how much goes wrong in them."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ class Tier:
     bunching: float = 0  # a chance, like `diversion`
     diversion: float = 0
     dates: int = 1  # how many are drawn for each disruption, of which the least crowded is taken
+    longest_stay: float = math.inf  # hours; a window with a longer one is not used
 
 
 STARTER = "starter"
@@ -67,7 +69,7 @@ TIERS = {
         unscheduled=Between(0, 1),
         bunching=0.5,
         diversion=0.3,
-        dates=2,
+        dates=4,
     ),
     "extreme": Tier(
         days=(14, 21),
@@ -80,6 +82,7 @@ TIERS = {
         unscheduled=Between(1, 2),
         bunching=0.9,
         diversion=1,
-        dates=3,
+        dates=8,
+        longest_stay=132,  # a longer one ties all the disruptions into one problem, which is seldom proven
     ),
 }

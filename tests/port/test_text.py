@@ -1,0 +1,154 @@
+"""What the agent reads is enough to work out any plan, and within the token budgets."""
+
+import json
+import re
+from statistics import median
+
+import pytest
+
+import replan
+from replan.core.grading import simulate
+from replan.worlds.port import WORLD
+from tests.port.quays import block, entry, quay, ship
+from tests.tokens import count_tokens
+
+ROW_KEYS = {"ship", "departure", "delay_h", "moved", "cost", "cranes", "hours_alongside"}
+SPAN = r"(\d+)(?:-(\d+))?"
+
+
+@pytest.fixture(scope="module")
+def pack():
+    return replan.load_pack("port")
+
+
+def largest(pack):
+    return max(pack, key=lambda task: len(task.public.ships))
+
+
+def test_token_budgets_over_every_shipped_task(pack):
+    resets, checks = {"tools": [], "arena": []}, {"tools": [], "arena": []}
+    for task in pack:
+        plans = [[], WORLD.policies["greedy"](task.public), task.reference.optimal_plan]
+        for style in resets:
+            episode = replan.Episode(task, style=style)
+            resets[style].append(count_tokens(episode.prompt))
+            checks[style] += [count_tokens(episode.check(plan).text) for plan in plans]
+    for style in resets:
+        print(style, median(resets[style]), max(resets[style]), median(checks[style]), max(checks[style]))
+        assert median(resets[style]) <= 2200
+        assert max(resets[style]) <= 4500
+        assert median(checks[style]) <= 800
+        assert max(checks[style]) <= 3000
+
+
+@pytest.mark.parametrize("style", ["tools", "arena"])
+def test_a_plan_that_breaks_everything_stays_within_the_budget_and_hides_no_rule(pack, style):
+    task = largest(pack)
+    plan = [entry(each.id, 300, 0, 9) for each in task.public.ships[1:]]
+    text = replan.Episode(task, style=style).check(plan).text
+    first = {violation.rule: violation.text for violation in reversed(simulate(task, plan).violations)}
+    assert len(first) >= 7
+    assert all(sentence in text for sentence in first.values())
+    assert count_tokens(text) <= 3000
+
+
+def read_back(text):
+    """The task as told by the situation alone."""
+
+    def spans(pattern):
+        for found in re.findall(f"^{pattern}", text, re.MULTILINE):
+            yield [int(value) if value else int(found[at - 1]) for at, value in enumerate(found)]
+
+    [(first, last, pool, moves)] = spans(rf"Quay .*: sections {SPAN}, a pool of (\d+) .* limit of (\d+) ")
+    where = f"sections? {SPAN}, hours? {SPAN}"
+    blocks = [block(a, b, c, d + 1) for a, b, c, d in spans(f"Closed: {where}")]
+    blocks += [block(a, b, c, d + 1, n) for a, b, c, d, n in spans(rf"Already .*: {where}, (\d+) cranes")]
+    outages = [(a, b + 1, n) for n, a, b in spans(rf"Cranes out: (\d+), hours? {SPAN}")]
+    winds = [(a, b + 1, 0) for a, b in spans(f"Wind stops all ships: hours? {SPAN}")]
+    winds += [(a, b + 1, m) for m, a, b in spans(rf"Wind stops ships of (\d+) m or more: hours? {SPAN}")]
+    header, *rows = re.findall(r"^(?:id|\d+) .*", text, re.MULTILINE)
+    ships = [read_ship(dict(zip(header.split(), row.split(), strict=False))) for row in rows]
+    for weight, listed in re.findall(r"^Weight (\d+): ships? (.*)", text, re.MULTILINE):
+        for low, high in re.findall(SPAN, listed):
+            for number in range(int(low), int(high or low) + 1):
+                ships[number]["weight"] = int(weight)
+    for number, deadline, penalty in spans(r"Emergency: ship (\d+), deadline (\d+), penalty (\d+)"):
+        ships[number] |= {"berth_deadline": deadline, "deadline_penalty": penalty}
+    return first, quay(
+        *ships, sections=last, pool=pool, moves=moves, blocks=blocks, outages=outages, winds=winds
+    )
+
+
+def read_ship(row):
+    cranes = row["cranes"].split("-")
+    return ship(
+        int(row["id"]),
+        length_m=float(row.get("metres", 0)),
+        sections=int(row["size"]),
+        arrival=int(row["arrival"]),
+        due=int(row["due"]),
+        workload=int(row["work"]),
+        min_cranes=int(cranes[0]),
+        max_cranes=int(cranes[-1]),
+        std_cranes=int(row["std"]),
+        planned_section=None if row["planned_section"] == "-" else int(row["planned_section"]),
+    )
+
+
+@pytest.mark.parametrize("detail", ["compact", "full"])
+def test_the_situation_holds_every_figure_that_an_outcome_depends_on(pack, detail):
+    def outcome(task, plan):
+        verdict = simulate(task, plan)
+        broken = sorted((v.rule, v.ships, v.first, v.last) for v in verdict.violations)
+        return verdict.stays, verdict.crane_use, broken
+
+    for task in map(pack.__getitem__, pack.ids()[::23]):
+        first, told = read_back(replan.Episode(task, detail=detail).situation)
+        assert first == task.public.first_section
+        late = [entry(each.id, each.arrival + 13, 20, each.id % 8 or None) for each in task.public.ships]
+        for plan in task.reference.optimal_plan, WORLD.policies["published"](task.public), late:
+            assert outcome(told, plan) == outcome(task, plan), task.id
+
+
+def test_lengths_are_exact_where_a_wind_limit_is_not_whole():
+    task = quay(ship(0, length_m=299.75), winds=[(1, 2, 299.5)])
+    assert "\n0 299.75 " in WORLD.situation_text(task.public, "compact")
+
+
+def test_a_name_cannot_add_a_line_to_the_situation():
+    task = quay(ship(0, name="A\nClosed: all"), blocks=[block(1, 1, 0, 2, 1) | {"label": "B\nClosed: all"}])
+    assert "\nClosed" not in WORLD.situation_text(task.public, "full")
+
+
+def test_a_check_tells_of_every_ship():
+    task = quay(ship(0), ship(1), ship(2, arrival=1))
+    verdict = simulate(task, [entry(0, 0, 3), entry(1, 2, 1), entry(2)])
+    compact = WORLD.check_fields(task.public, verdict, "compact")
+    assert compact["violations"] == ["Ship 2 berths at 0 but arrives at 1."]
+    assert (compact["delay_cost"], compact["moves"]) == (4, 2)
+    assert compact["ships"][1] == {
+        "ship": 1,
+        "departure": 6,
+        "delay_h": 2,
+        "moved": True,
+        "cost": 9,
+        "cranes": 2,
+        "hours_alongside": 4,
+    }
+    assert compact["ships"][2]["breaks"] == ["arrival"]
+    lines = WORLD.check_lines(task.public, verdict, "compact")
+    assert (lines[1], lines[-1]) == ("Cost as it stands 14: delay 4, moves 10.", "0:4m=5 1:6+2m=9 2:4!")
+    assert WORLD.check_lines(task.public, verdict, "full")[-1].endswith("cost 0; breaks arrival.")
+
+
+def test_compact_rows_and_other_ships_cover_the_plan_and_full_has_a_row_for_each(pack):
+    task = largest(pack)
+    plan, ids = task.reference.optimal_plan, [each.id for each in task.public.ships]
+    compact, full = (
+        json.loads(replan.Episode(task, detail=it).check(plan).text) for it in ("compact", "full")
+    )
+    others = [int(number) for number in re.findall(r"(\d+):", compact["other_ships"])]
+    assert sorted([row["ship"] for row in compact["ships"]] + others) == ids
+    assert [row["ship"] for row in full["ships"]] == ids
+    assert all(row.keys() == ROW_KEYS for row in compact["ships"] + full["ships"])
+    assert sum(row["cost"] for row in full["ships"]) == full["cost"] == task.reference.optimal_cost
