@@ -21,9 +21,9 @@ MOTION, in whole minutes. Trains never wait for each other or for a closure unle
 - A set works its trains in order, and is ready {r.turn_min} min after each ends.
 - A train leaves its first point at the latest of set ready, timetable and hold; and a stop at the latest of \
 arrival, timetable and hold.
-- It passes other points without stopping, unless held there to a later minute than it would pass. Then it \
-arrives {r.stop_loss} min later, leaves at the later of that and the hold, and needs {r.stop_loss} min more \
-for the next section, as it also does after starting where it has no stop.
+- It passes other points without stopping, unless held there to a later minute than it would pass. Such a \
+hold adds {r.stop_loss} min to its arrival and {r.stop_loss} to its next running time, and it leaves at the \
+later of arrival and hold. Starting where it has no stop also adds {r.stop_loss} to the next running time.
 - It reaches each point at departure + minimum running time + the largest slow running in force as it \
 enters the section, but never before the timetable. Ending where it has no stop then adds {r.stop_loss} min.
 - A train under way reaches its next point as stated (ending there adds nothing), and goes on by these \
@@ -36,19 +36,20 @@ keep their order in it.
 - platforms: a station holds no more trains than it has tracks in use. A train counts from its arrival \
 minute to its departure minute, both included, even when passing. So does a set waiting for its next train \
 (from now, if it is there already); after its last it stays for good.
-- closed: no train enters a closed section before the closure ends and leaves it after the closure starts. \
-Only the section that a train is in now is exempt.
-- continuity: a train starts where its set is, and runs at least one section. A set ends where its next duty \
-starts. A train under way cannot be cancelled, take "from", or end behind its next point. Hold a train only \
+- closed: no train is in a section while it is closed. It may leave as the closure starts, enter as it ends, \
+and wait at any station. A train is exempt in the section that it is in now.
+- continuity: a train starts where its set is, and runs at least one section. A set must end at its next \
+duty. A train under way cannot be cancelled, take "from", or end behind its next point. Hold a train only \
 at stations that it will leave from, never at junctions.
 - max_delay: no stop is reached over {r.max_delay} min late.
 
-COST: 1 per minute late arriving at each served stop (from now on; not where the train starts) + \
+COST: 1 per minute late arriving at each served stop (now or later; not where the train starts) + \
 {r.cancel_cost} per stop not served (origin included; stops at "from" and "to" are served) + for each set, \
 the minutes that it is ready after its next duty is due x that duty's stops.
 
 A check gives a train's times as changes in its delay: "X +5/+9 (08:14)" means that it reaches X 5 min late \
-and leaves 9 late, at 08:14, and stays 9 late until the next point named. Unlisted trains run to time."""
+and leaves 9 late, at 08:14, and stays 9 late until the next point named. One figure stands for both. \
+Unlisted trains run to time."""
 
 
 def rules_text(task: RailTask) -> str:
@@ -96,7 +97,7 @@ def _closure(closure: Closure) -> str:
     when = f"from {clock(closure.start)}, normal again at {clock(closure.end)}"
     match closure.kind:
         case "closed":
-            return f"{where} closed {when}."
+            return f"Each section from {where} is closed {when}."
         case "slow":
             return f"{where} slow running, +{closure.extra} min per section, {when}."
         case "track":
@@ -155,7 +156,7 @@ def _tables(task: RailTask) -> Iterator[str]:
 
 def _duty(duty: Duty, trains: str) -> str:
     after = duty.unit.after
-    then = f"next {after.station} {clock(after.dep)}, {after.stops} stops" if after else "no next duty"
+    then = f"duty {after.station} {clock(after.dep)}, {after.stops} stops" if after else "no duty"
     return f"{duty.unit.id}: {_whereabouts(duty)}; {trains}; {then}"
 
 
@@ -165,6 +166,6 @@ def _whereabouts(duty: Duty) -> str:
         return f"at {duty.unit.at}, ready {clock(duty.ready)}"
     reaches = f"{run.route[run.fixed_to]} {clock(run.fixed_arr)}"
     if run.fixed_from is None:
-        return f"under way, reached {reaches}"
+        return f"under way, standing, arrived {reaches}"
     left = f"left {run.route[run.fixed_to - 1]} {clock(run.fixed_from)}"
     return f"under way, {left}, {'stuck, ' if run.stuck else ''}reaches {reaches}"

@@ -1,0 +1,127 @@
+import random
+from collections import Counter
+
+import msgspec
+import pytest
+
+import replan
+from replan.core.solving import Limits, SolverMismatchError, solve_within
+from replan.worlds.rail import WORLD
+from replan.worlds.rail.task import RailTask
+from tests.rail.exhaustive import optimum_and_floor
+from tests.rail.lines import closure, point, run, task
+from tests.rail.random_tasks import mutated, tiny_task
+
+
+def unproven(fields):
+    return replan.Task(WORLD, msgspec.convert(fields, RailTask))
+
+
+def searchable_lines():
+    """Random lines with several sets that each have at most three departures, and are not left alone."""
+    for seed in range(20_000):
+        fields = tiny_task(random.Random(seed))
+        fields["rules"]["max_delay"] = 7
+        departures = Counter()
+        for train in fields["runs"]:
+            departures[train["unit"]] += len(train["seg"]) - train.get("fixed_to", 0)
+        if len(departures) > 1 and max(departures.values()) <= 3:
+            candidate = unproven(fields)
+            if any(len(v.trains) > 1 for v in WORLD.simulate(candidate.public, []).violations):
+                yield candidate
+
+
+def test_it_agrees_with_exhaustive_search():
+    wanted = Counter({"no plan": 3, "at the floor": 3, "above the floor": 10})
+    for candidate in searchable_lines():
+        best = replan.solve(candidate, seconds=600)
+        kind = (
+            "no plan" if best.infeasible else "above the floor" if best.cost > best.floor else "at the floor"
+        )
+        if not wanted[kind]:
+            continue
+        optimum, floor = optimum_and_floor(candidate.public)
+        assert (best.cost, best.infeasible, best.proven) == (optimum, optimum is None, optimum is not None)
+        assert floor in (None, best.floor)
+        wanted[kind] -= 1
+        if not wanted.total():
+            break
+    assert not wanted.total()
+
+
+def test_no_plan_near_the_optimum_beats_it_on_odd_lines():
+    solved = 0
+    for seed in range(60):
+        rng = random.Random(seed)
+        fields = tiny_task(rng)
+        candidate = unproven(fields)
+        best = replan.solve(candidate, seconds=600)
+        solved += best.proven
+        for plan in [
+            WORLD.policies["greedy"](candidate.public),
+            *(mutated(rng, fields, best.plan or []) for _ in range(20)),
+        ]:
+            verdict = WORLD.simulate(candidate.public, plan)
+            assert not verdict.legal or (best.proven and best.cost <= verdict.cost), (seed, plan)
+    assert solved > 40
+
+
+def test_a_train_may_wait_for_hours_where_it_has_no_stop():
+    """Only stops are bound by `max_delay`. Here the set must wait out three hours to get home to B."""
+    fast = run("4", "T2", "ABC", 600, stops=False)
+    home = {"run": "6", "station": "B", "dep": 900, "stops": 2}
+    units = [{"id": "T2", "runs": ["4"], "at": "A", "ready": 600, "after": home}]
+    best = replan.solve(task(runs=[fast], units=units, closures=[closure("closed", "AB", 600, 780)]))
+    assert (best.plan, best.cost) == ([{"train": "4", "to": "B", "hold": {"A": "13:00"}}], 30)
+
+
+def test_more_tracks_out_than_a_station_has_is_just_no_room():
+    out = [closure("track", "B", 615, 625)] * 3
+    assert replan.solve(task(closures=out)).cost == 0
+
+
+def test_a_wide_station_with_tracks_out():
+    out = [closure("track", "B", 600, 620)] * 3
+    assert replan.solve(task(middle=point("B", 5, tracks=5), closures=out)).cost == 0
+    narrow = replan.solve(task(closures=out[:1]))
+    assert narrow.cost > 0
+    assert replan.solve(task(middle=point("B", 5, tracks=4), closures=out)).cost == narrow.cost
+
+
+@pytest.fixture(scope="module")
+def real():
+    return replan.load_pack("rail")["lwgn-2025-01-07-0703-real"]
+
+
+def test_no_order_of_a_solved_plan_is_needless(real):
+    plan = real.reference.optimal_plan
+    holds = [(entry, code) for entry in plan for code in entry.get("hold", ())]
+    assert holds
+    for entry, code in holds:
+        fewer = entry | {"hold": {other: time for other, time in entry["hold"].items() if other != code}}
+        assert replan.grade(real, [fewer if other is entry else other for other in plan]).reward < 1.0
+
+
+@pytest.mark.parametrize("seconds", [0, 0.01])
+def test_a_time_out_gives_a_legal_plan_and_a_true_bound(real, seconds):
+    best = solve_within(replan.Task(WORLD, real.public), Limits(seconds, repeatable=True))
+    assert not best.proven
+    assert best.floor <= best.bound <= real.reference.optimal_cost <= best.cost
+    assert replan.grade(real, best.plan).cost == best.cost
+
+
+def test_a_solver_that_disagrees_with_the_simulator_is_an_error(monkeypatch):
+    monkeypatch.setattr(WORLD, "solve", lambda *_: replan.Solution(plan=[], cost=5, bound=0, floor=0))
+    with pytest.raises(SolverMismatchError, match="the simulator finds cost 0"):
+        replan.solve(task())
+
+
+def test_greedy_turns_short_of_a_long_closure_and_waits_for_a_short_one():
+    def plan(reopens):
+        blocked = task(closures=[closure("closed", "BC", 605, reopens)])
+        orders = WORLD.policies["greedy"](blocked.public)
+        assert replan.grade(blocked, orders).legal
+        return {entry["train"]: entry for entry in orders}
+
+    assert (plan(700)["1"]["to"], plan(700)["3"]["from"]) == ("B", "B")
+    assert plan(615)["1"] == {"train": "1", "hold": {"B": "10:15"}}

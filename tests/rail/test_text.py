@@ -1,0 +1,120 @@
+"""What the agent reads must be short, and yet say everything."""
+
+import json
+import re
+
+import pytest
+
+import replan
+from replan.worlds.rail.clock import clock
+from tests.rail.lines import closure, task
+
+
+@pytest.fixture(scope="module")
+def sample():
+    pack = replan.load_pack("rail")
+    compound = sorted(
+        map(pack.__getitem__, pack.ids(tier="compound")[:60]), key=lambda t: -len(t.public.runs)
+    )
+    return [*compound[:8], *map(pack.__getitem__, pack.ids()[:: len(pack) // 12])]
+
+
+def minutes(text):
+    return int(text[:2]) * 60 + int(text[3:])
+
+
+def read_timetable(situation):
+    """Each train's (route, stops, arr, dep, seg), from the patterns alone."""
+    patterns = dict(re.findall(r"^([A-Z]\d*): (\w+ 0 .*)$", situation, re.MULTILINE))
+    trains = {}
+    for train, name, leaves in re.findall(r"(\d+) ([A-Z]\d*) (\d\d:\d\d)", situation.split("SETS")[1]):
+        calls, _, other = patterns[name].partition("; min ")
+        found = re.findall(r"(\(?)(\w+) (\d+)(?:/(\d+))?", calls)
+        route = [code for _, code, _, _ in found]
+        arr = [minutes(leaves) + int(a) for _, _, a, _ in found]
+        dep = [minutes(leaves) + int(d or a) for _, _, a, d in found]
+        least = {start: int(value) for start, value in re.findall(r"(\w+)-\w+ (\d+)", other)}
+        seg = [least.get(code, arr[i + 1] - dep[i]) for i, code in enumerate(route[:-1])]
+        trains[train] = (route, [not passes for passes, *_ in found], arr[1:], dep[:-1], seg)
+    return trains
+
+
+def test_the_patterns_give_back_the_whole_timetable(sample):
+    for each in sample:
+        runs = each.public.runs
+        expected = {r.id: tuple(map(list, (r.route, r.stops, r.arr[1:], r.dep[:-1], r.seg))) for r in runs}
+        assert read_timetable(replan.Episode(each).situation) == expected
+
+
+def test_changes_in_delay_give_back_every_time(sample):
+    for each in sample:
+        plan = each.world.policies["greedy"](each.public)
+        reply = json.loads(replan.Episode(each).check(plan).text)
+        said = {row["train"]: row["times"] for row in reply["trains"]}
+        for line in reply.get("more_trains", ()):
+            said |= dict.fromkeys(re.match(r"[\d ]+", line)[0].split(), line.partition(": ")[2])
+        for journey, path in zip(
+            replan.grade(each, plan).verdict.journeys, each.public.layout.paths.values(), strict=True
+        ):
+            changes = re.findall(r"(\w+) ([+-]\d+)(?:/([+-]\d+))?", said.get(journey.train, ""))
+            delays, late = {code: (int(a), int(d or a)) for code, a, d in changes}, 0
+            for point, arr, dep in zip(journey.points, journey.arr, journey.dep, strict=True):
+                if (i := path.points.index(point)) >= path.first:
+                    comes, late = delays.get(path.run.route[i], (late, late))
+                    assert point == journey.points[-1] or dep == path.dep[i] + late
+                    assert (point == journey.points[0] and not path.moving) or arr == path.arr[i] + comes
+
+
+def test_a_check_names_every_pair_that_breaks_a_rule(sample):
+    for each in sample:
+        lines = json.loads(replan.Episode(each).check([]).text)["violations"]
+        for violation in replan.grade(each, []).violations:
+            said = [
+                set(re.findall(r"\d{5}", part))
+                for line in lines
+                if line.startswith(violation.rule)
+                for part in line.split(",")
+            ]
+            assert any(set(violation.trains) <= trains for trains in said)
+
+
+def test_the_prompt_has_the_tasks_own_figures():
+    rules = {"h_follow": 71, "h_opp": 72, "turn_min": 73, "stop_loss": 74, "cancel_cost": 75, "max_delay": 76}
+    moving = {"fixed_to": 1, "fixed_arr": 607, "fixed_from": 598}
+    odd = task(
+        rules=rules, moving=moving, closures=[closure("slow", "AB", 603, 644, 77)], notices=["Leaves."]
+    )
+    for detail in ("compact", "full"):
+        prompt = replan.Episode(odd, detail=detail).prompt
+        for figure in [*rules.values(), 77, *map(clock, (598, 603, 607, 644, 660)), "Leaves."]:
+            assert str(figure) in prompt
+
+
+def test_a_check_has_the_originals_keys():
+    reply = json.loads(replan.Episode(task()).check([{"train": "1", "hold": {"A": "10:03"}}]).text)
+    assert reply == {
+        "feasible": False,
+        "cost": None,
+        "cost_parts": {"delay": 2, "unserved_stops": 0, "handed_on": 0},
+        "violations_total": 1,
+        "violations": ["single_track: 1 & 2 on A-B 10:06-10:07"],
+        "trains": [
+            {
+                "train": "1",
+                "set": "T1",
+                "runs": "A-C",
+                "delay": 2,
+                "unserved_stops": 0,
+                "times": "A +3 (10:03) B +2/+1 C +0",
+                "breaks": ["single_track"],
+            }
+        ],
+        "checks_left": 9,
+        "calls_left": 23,
+    }
+
+
+def test_full_detail_spells_out_times():
+    episode = replan.Episode(task(), detail="full", style="arena")
+    assert "B 10:05 10:06 stop 4" in episode.prompt
+    assert "A 10:30, B 10:35, C 10:40" in episode.check([]).text
