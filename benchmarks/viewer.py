@@ -21,7 +21,7 @@ EDITS = 30
 TARGET_MS = 100
 
 # What an arrow key moves.
-GRIP = {"rail": ".train.selected .handle", "port": ".ship.selected"}
+GRIP = {"rail": ".grip .handle", "port": ".ship.selected"}
 
 TIME_AN_EDIT = """async (grip) => {
   const editor = document.querySelector("main > [aria-busy]");

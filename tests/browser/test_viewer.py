@@ -227,6 +227,55 @@ def test_hovering_a_train_lights_its_sets_runs(page, view):
     )
 
 
+def test_no_other_train_covers_a_handle_of_the_selected_one(page, view):
+    task = replan.load_pack("rail").pick(split="eval", index=0)
+    run = next(run for run in task.public.runs if run.fixed_arr is None)
+    page.goto(f"{view}#/task/rail/{task.id}?pick={run.id}")
+    expect_verdict(page, "Illegal")
+    on_top = page.locator(".handle .reach").evaluate_all("""all => all.map((one) => {
+      const { x, y, width, height } = one.getBoundingClientRect();
+      return document.elementFromPoint(x + width / 2, y + height / 2).parentNode === one.parentNode;
+    })""")
+    assert set(on_top) == {True}
+
+
+def test_a_lost_episode_says_so_and_keeps_the_draft(page, packs):
+    with viewing("--pack", packs["rail"]) as url:
+        page.goto(f"{url}#/play/rail/tiny")
+        expect(button(page, "Check")).to_be_enabled()
+        departure(page, "202", "C").press("ArrowRight")
+    expect(page.get_by_label("Episode")).to_contain_text("Episode stopped")
+    assert draft(page) == [{"train": "202", "hold": {"C": "08:02"}}]
+    page.close()
+    page.faults[:] = [fault for fault in page.faults if "net::ERR_" not in fault]  # we stopped the server
+
+
+def test_fingers_move_a_picked_ship_and_pinch_to_zoom(browser, tiny):
+    with open_page(browser, has_touch=True) as page:
+        session = page.context.new_cdp_session(page)
+
+        def touch(*frames):
+            kinds = ["touchStart", *["touchMove"] * (len(frames) - 1), "touchEnd"]
+            for kind, fingers in zip(kinds, [*frames, []], strict=True):
+                points = [{"id": number, "x": x, "y": y} for number, (x, y) in enumerate(fingers)]
+                session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+        page.goto(f"{tiny}#/task/port/tiny?pick=1")
+        expect_verdict(page, "Illegal")
+        hour = (tick(page, "6 h") - tick(page, "3 h")) / 3
+        x, y = middle(page.locator("[data-id='1'] .hull"))
+        touch([(x, y)], [(x + 3 * hour, y)], [(x + 6 * hour, y)])
+        expect(page.locator(".figures dd").first).to_have_text(
+            "28"
+        )  # 7 hours late, after the wind, on 4 sections
+        x, y = tick(page, "9 h"), middle(page.locator(".used"))[1]
+        touch(*[[(x - apart, y), (x + apart, y)] for apart in (50, 75, 100)])
+        expect(page).to_have_url(re.compile("zoom="))
+        assert page.locator("[data-id='0'] .hull").bounding_box()["width"] == pytest.approx(
+            20 * hour, rel=0.05
+        )
+
+
 def test_no_page_is_wider_than_a_phone(browser, view):
     with open_page(browser, viewport={"width": 360, "height": 740}) as page:
         for world in ("rail", "port"):
@@ -254,13 +303,14 @@ def test_an_episode_is_played_through_web(page, server):
     button(frame, "Submit").click()
     expect(frame.get_by_label("Episode")).to_contain_text("1.000 reward")
     page.get_by_role("tab", name="Playground").click()
-    expect(page.get_by_role("button", name="Reset").first).to_be_visible()
+    page.get_by_role("button", name="Reset").first.click()
+    expect(page.get_by_text("new episode", exact=True)).to_be_visible()
 
 
 def test_an_episode_that_a_client_plays_is_watched_check_by_check(page, server):
-    page.goto(f"{server.url}/viewer#/live")
     with RemoteEpisode(server.url, "tiny") as episode:
-        page.get_by_role("link", name="Playing").click()
+        page.goto(f"{server.url}/viewer#/live")
+        page.get_by_role("link", name="Playing").first.click()
         episode.check([{"train": HTML}])
         expect_verdict(page, "Illegal")
         expect(page.locator(".breaks")).to_contain_text(HTML)

@@ -23,6 +23,8 @@ export function drag(start: PointerEvent, stage: Stage, move: (dx: number, dy: n
   addEventListener("pointermove", onMove, { signal: lifted.signal });
   addEventListener("pointerup", onEnd, { signal: lifted.signal });
   addEventListener("pointercancel", onEnd, { signal: lifted.signal });
+  // A second finger makes it a pinch.
+  addEventListener("pointerdown", onEnd, { signal: lifted.signal, capture: true });
 }
 
 /** Handlers that light a thing under the pointer, and select it on a click or when it gets the focus. */

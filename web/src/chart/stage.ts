@@ -26,7 +26,7 @@ export function useStage(span: Span): Stage {
     const time = Number.parseFloat(query.get("t") ?? "");
     return {
       time: signal(Number.isFinite(time) ? clamp(time, span[0], Infinity) : span[0]),
-      zoom: signal<Span | null>(from < to ? [from, to] : null),
+      zoom: signal<Span | null>(from < to && Number.isFinite(to - from) ? [from, to] : null),
       selected: signal(query.get("pick")),
       hovered: signal<string | null>(null),
       dragging: signal(false),

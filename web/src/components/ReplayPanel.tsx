@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Stage } from "../chart/stage";
 import { useJson, useSite } from "../data";
 import type { Replay } from "../replay/types";
+import { currentRoute, remember } from "../route";
 import type { Picture, Verdict } from "../worlds/view";
 
 interface Props {
@@ -27,11 +28,13 @@ export function ReplayPanel({ load, task, verdict, stage }: Props) {
     let mounted: Replay<Verdict> | undefined;
     const onFollow = (id: string | null) => {
       stage.selected.value = id;
+      remember({ follow: id });
     };
     load()
       .then(({ mount }) => {
         if (!wanted || !element.current) return;
         mounted = mount(element.current, { task, verdict, map: map.data ?? null, onFollow });
+        mounted.follow(currentRoute().query.get("follow"));
         setReplay(mounted);
       })
       .catch((error) => {

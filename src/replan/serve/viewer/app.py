@@ -108,7 +108,7 @@ class _Bundle(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
         # A page kept from before an upgrade would ask for scripts that are gone.
-        response.headers["Cache-Control"] = "no-cache"
+        response.headers["Cache-Control"] = "no-cache" if path in (".", "index.html") else "max-age=3600"
         return response
 
 

@@ -65,7 +65,8 @@ def _try_tab(pack: Pack) -> gr.Blocks:
 
     splits = list(pack.counts)
     sizes = ", ".join(f"{count} in {split}" for split, count in pack.counts.items())
-    with gr.Blocks() as tab:
+    tab = gr.Blocks()
+    with tab:
         with gr.Row(elem_classes="pick"):
             split = gr.Dropdown(splits, value=splits[0], label="Split")
             index = gr.Number(0, label="Index", precision=0)
@@ -73,7 +74,7 @@ def _try_tab(pack: Pack) -> gr.Blocks:
         frame = gr.HTML(
             f"<h2>{escape(pack.world.title)}</h2><p>Play as an agent does. Tasks: {escape(sizes)}.</p>"
         )
-        button.click(start, [split, index], frame, api_visibility="private")
+        button.click(start, [split, index], frame, api_visibility="private", show_progress="hidden")
     return tab
 
 

@@ -4,12 +4,12 @@ import { AXIS_HEIGHT, Frame, useWidth } from "../../chart/Frame";
 import { between, ViolationMark } from "../../chart/marks";
 import { Tooltip } from "../../chart/Tooltip";
 import { clamp, classes, count } from "../../format";
-import type { PortTask, PortVerdict, PortViolation } from "../../generated/port";
+import type { PortTask, PortVerdict, PortViolation, Wind } from "../../generated/port";
 import type { ChartProps } from "../view";
 import { type Berth, berthOf, type Scales } from "./berths";
 import { CraneAxis, Cranes, craneScale } from "./Cranes";
-import { BoxLabel, ShipBox } from "./ShipBox";
-import { day, outcome } from "./words";
+import { BoxLabel, Deadline, ShipBox } from "./ShipBox";
+import { day, outcome, shipLabel } from "./words";
 
 const STEPS = [1, 2, 3, 6, 12, 24, 48, 72, 168];
 const LEFT = 58;
@@ -52,6 +52,9 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<PortTask, Po
           stage={stage}
           editing={editing}
         />
+      ))}
+      {berths.map((berth) => (
+        <Deadline key={berth.ship.id} berth={berth} scales={scales} />
       ))}
       <Cranes task={task} verdict={verdict} x={scales.x} y={cranes} span={stage.span} />
       {verdict?.violations.map((violation, index) => (
@@ -122,15 +125,17 @@ function Winds({
   top: number;
   bottom: number;
 }) {
+  const overlaps = (a: Wind) => (b: Wind) => a.start < b.end && b.start < a.end;
+  const stopped = ({ min_length }: Wind) => (min_length ? `≥${min_length} m` : "all");
   const winds = task.rules.no_moves.toSorted((a, b) => b.min_length - a.min_length);
   return (
     <g>
-      {winds.map(({ start, end, min_length }, index) => (
+      {winds.map((wind, index) => (
         <g key={index}>
-          <rect class="wind" {...between(x(start), top - WIND_ROW, x(end), bottom)} />
-          {!winds.slice(0, index).some((wider) => wider.start < end && start < wider.end) && (
-            <text class="note gale" x={x(start) + 3} y={top - 4}>
-              {min_length ? `Wind, ≥${min_length} m` : "Wind"}
+          <rect class="wind" {...between(x(wind.start), top - WIND_ROW, x(wind.end), bottom)} />
+          {!winds.slice(0, index).some(overlaps(wind)) && (
+            <text class="note gale" x={x(wind.start) + 3} y={top - 4}>
+              {`Wind: ${[...new Set(winds.filter(overlaps(wind)).map(stopped))].join(", then ")}`}
             </text>
           )}
         </g>
@@ -185,7 +190,7 @@ function About({
   return (
     <>
       <b>
-        {ship.id} {ship.name} <span class="muted">{Math.round(ship.length_m)} m</span>
+        {shipLabel(ship)} <span class="muted">{Math.round(ship.length_m)} m</span>
       </b>
       <p>
         Arrives at {ship.arrival} h, due out at {ship.due} h
@@ -195,7 +200,7 @@ function About({
       {!missing && (
         <p>{`Berths at ${hour} h on ${section}–${section + ship.sections - 1}, ${count(cranes, "crane")}`}</p>
       )}
-      {verdict && <p class="muted">{`Cost ${stay?.cost ?? 0}: ${outcome(stay)}`}</p>}
+      {verdict && <p class="muted">{`Cost ${stay?.cost ?? 0}: ${outcome(ship, stay)}`}</p>}
       {broken.slice(0, 3).map(({ text }) => (
         <p key={text} class="error">
           {text}

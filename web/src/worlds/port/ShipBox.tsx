@@ -60,10 +60,14 @@ export function ShipBox(props: Props) {
       {leaves > worked && <rect class="limited" {...from(worked, leaves)} rx="3" />}
       <rect class="edge" {...box} rx="3" />
       <BoxLabel box={box} id={id} name={ship.name} detail={count(berth.cranes, "crane")} />
-      {ship.berth_deadline !== null && (
-        <path class="deadline" d={FLAG} transform={`translate(${x(ship.berth_deadline)} ${box.y - 4})`} />
-      )}
     </g>
+  );
+}
+
+export function Deadline({ berth: { ship, section }, scales: { x, y } }: Pick<Props, "berth" | "scales">) {
+  if (ship.berth_deadline === null) return null;
+  return (
+    <path class="deadline" d={FLAG} transform={`translate(${x(ship.berth_deadline)} ${y(section) - 3})`} />
   );
 }
 

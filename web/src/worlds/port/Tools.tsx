@@ -3,6 +3,7 @@ import { Select } from "../../components/Select";
 import type { PortTask, PortVerdict } from "../../generated/port";
 import type { ChartProps, Editing } from "../view";
 import { type Berth, berthOf, moveShip } from "./berths";
+import { shipLabel } from "./words";
 
 export function Tools({
   task,
@@ -11,7 +12,7 @@ export function Tools({
   editing,
 }: ChartProps<PortTask, PortVerdict> & { editing: Editing }) {
   const ship = task.ships.find(({ id }) => String(id) === stage.selected.value);
-  const ships = task.ships.map(({ id, name }) => ({ value: String(id), label: `${id} ${name}` }));
+  const ships = task.ships.map((ship) => ({ value: String(ship.id), label: shipLabel(ship) }));
   return (
     <>
       <Select

@@ -5,7 +5,7 @@ import { plannedEntry } from "./berths";
 import { Chart } from "./Chart";
 import { Legend } from "./Legend";
 import { Tools } from "./Tools";
-import { clock, day, outcome } from "./words";
+import { clock, day, outcome, shipLabel } from "./words";
 
 function span(task: PortTask, verdict: PortVerdict | null): [number, number] {
   const due = Math.max(24, ...task.ships.map((ship) => Math.max(ship.due, ship.arrival + ship.handling)));
@@ -21,9 +21,9 @@ export const view: WorldView<PortTask, PortVerdict> = {
       const stay = verdict.stays.find((stay) => stay.ship === ship.id);
       return {
         id: String(ship.id),
-        label: `${ship.id} ${ship.name}`,
+        label: shipLabel(ship),
         cost: stay?.cost ?? 0,
-        note: outcome(stay),
+        note: outcome(ship, stay),
       };
     }),
   costParts: (verdict) => [

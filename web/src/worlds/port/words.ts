@@ -1,4 +1,4 @@
-import type { PortTask, Stay } from "../../generated/port";
+import type { PortTask, Ship, Stay } from "../../generated/port";
 
 const DAY = new Intl.DateTimeFormat("en-GB", {
   weekday: "short",
@@ -16,9 +16,16 @@ export function clock(task: PortTask, hour: number): string {
   return `${day(task, hour)} · hour ${Math.floor(hour)}`;
 }
 
-export function outcome(stay?: Stay): string {
+export function shipLabel({ id, name }: Ship): string {
+  return `${id} · ${name}`;
+}
+
+export function outcome({ berth_deadline: deadline }: Ship, stay?: Stay): string {
   if (!stay) return "not in the plan";
   const parts = [
+    deadline !== null &&
+      stay.berth_hour > deadline &&
+      `misses its deadline by ${stay.berth_hour - deadline} h`,
     stay.delay > 0 && `leaves ${stay.delay} h late`,
     stay.departure > stay.finish && `waits ${stay.departure - stay.finish} h for the wind`,
     stay.moved && "off its planned berth",

@@ -21,6 +21,8 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
   const litSet = hovered?.run.unit ?? selected?.run.unit;
   const left = width < 760 ? 62 : 172;
 
+  const handles = (train: Train, scales: Scales) =>
+    editing && <Handles task={task} train={train} scales={scales} stage={stage} editing={editing} />;
   const layers = (scales: Scales) => (
     <>
       {task.closures.map((closure, index) => (
@@ -45,9 +47,7 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
             lit={train.run.unit === litSet}
             selected={train === selected}
           >
-            {editing && (train === selected || train === hovered) && (
-              <Handles task={task} train={train} scales={scales} stage={stage} editing={editing} />
-            )}
+            {train === hovered && train !== selected && handles(train, scales)}
           </TrainLine>
         ))}
       </g>
@@ -58,6 +58,8 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
           box={between(scales.x(first), y(a), scales.x(last), y(b), 13)}
         />
       ))}
+      {/* On top, or trains that cross the selected one would cover its handles. */}
+      <g class="grip">{selected && handles(selected, scales)}</g>
     </>
   );
 

@@ -23,7 +23,7 @@ export function Handles(props: Props) {
     .filter(({ kind }) => kind === "junction")
     .map(({ code }) => code);
   return (
-    <g>
+    <g style={{ color: props.train.colour }}>
       {run.route.map(
         (code, position) =>
           from <= position &&

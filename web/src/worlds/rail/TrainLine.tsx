@@ -68,7 +68,8 @@ export function TrainLine({ train, scales, stage, lit, selected, children }: Pro
 }
 
 function enterHandles(event: KeyboardEvent & { currentTarget: SVGGElement }): void {
-  if (event.key === "Enter") event.currentTarget.querySelector<SVGGElement>(".handle")?.focus();
+  if (event.key === "Enter")
+    event.currentTarget.ownerSVGElement?.querySelector<SVGGElement>(".grip .handle")?.focus();
 }
 
 /** A thick band from when the train could have left, or for a hold not yet simulated from its old departure. */
