@@ -25,6 +25,7 @@ _PARAMETERS = {
 _FIRST_STEP = 20  # how far above its bound a group's optimum is first looked for
 _GROWTH = 3
 _QUICK_WORK = 0.02  # deterministic seconds for a search that may be given up
+_PRICED_SHARE = 0.25  # of what ships cost each other, which crane prices must explain to be worth modelling
 _NEIGHBOURS = 6  # ships that are re-planned at a time to improve a hard group's plan
 
 
@@ -84,10 +85,11 @@ class _Solver:
             return
         most = group.cost - 1
         priced = price_cranes(self.task, group.caps(most), most)
-        if priced and priced.bound > group.bound:
-            group.bound = priced.bound
-        else:
-            priced = None  # cranes are not what these ships are short of
+        if priced:
+            group.bound = max(group.bound, priced.bound)
+            alone = total(self.alone[ship] for ship in group.ships)
+            if priced.bound - alone < _PRICED_SHARE * (most - alone):
+                priced = None  # cranes are not what these ships are short of
         if not group.proven:
             self._search(group, most, math.inf, priced)
 

@@ -56,7 +56,7 @@ TIERS = {
         priorities=Between(0, 2),
         unscheduled=Between(0, 1),
         bunching=0.5,
-        dates=2,
+        dates=4,
     ),
     "storm": Tier(
         days=(14,),
@@ -69,7 +69,7 @@ TIERS = {
         unscheduled=Between(0, 1),
         bunching=0.5,
         diversion=0.3,
-        dates=4,
+        dates=6,
     ),
     "extreme": Tier(
         days=(14, 21),
