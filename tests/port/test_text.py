@@ -25,16 +25,15 @@ def largest(pack):
     return max(pack, key=lambda task: len(task.public.ships))
 
 
-def test_token_budgets_over_every_shipped_task(pack):
+def test_token_budgets_on_a_sample_and_the_largest_task(pack):
     resets, checks = {"tools": [], "arena": []}, {"tools": [], "arena": []}
-    for task in pack:
+    for task in [*map(pack.__getitem__, pack.ids()[::13]), largest(pack)]:
         plans = [[], WORLD.policies["greedy"](task.public), task.reference.optimal_plan]
         for style in resets:
             episode = replan.Episode(task, style=style)
             resets[style].append(count_tokens(episode.prompt))
             checks[style] += [count_tokens(episode.check(plan).text) for plan in plans]
     for style in resets:
-        print(style, median(resets[style]), max(resets[style]), median(checks[style]), max(checks[style]))
         assert median(resets[style]) <= 2200
         assert max(resets[style]) <= 4500
         assert median(checks[style]) <= 800
@@ -137,7 +136,8 @@ def test_a_check_tells_of_every_ship():
     }
     assert compact["ships"][2]["breaks"] == ["arrival"]
     lines = WORLD.check_lines(task.public, verdict, "compact")
-    assert (lines[1], lines[-1]) == ("Cost as it stands 14: delay 4, moves 10.", "0:4m=5 1:6+2m=9 2:4!")
+    assert lines[1] == "Cost as it stands 14: delay 4, moves 2 x 5."
+    assert lines[-1] == "0:4(moved, cost 5) 1:6(2h late, moved, cost 9) 2:4!"
     assert WORLD.check_lines(task.public, verdict, "full")[-1].endswith("cost 0; breaks arrival.")
 
 

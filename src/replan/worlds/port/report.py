@@ -6,14 +6,15 @@ from typing import Any
 
 from replan.core.world import Detail
 from replan.worlds.port import words
+from replan.worlds.port.cost import MOVE_COST
 from replan.worlds.port.verdict import PortVerdict, Stay
 
 # How many sentences and whole rows a compact check holds, so that no plan can flood the context.
 _SENTENCES = 16
-_ROWS = 30
+_ROWS = 24
 _FULL_SENTENCES = 200
 
-_BRIEF = "id:departure, then any +hours late, m if moved, =cost, ! if it breaks a rule"
+_BRIEF = "id:departure, with ! if it breaks a rule"
 
 
 def check_fields(verdict: PortVerdict, detail: Detail) -> dict[str, Any]:
@@ -33,8 +34,8 @@ def check_fields(verdict: PortVerdict, detail: Detail) -> dict[str, Any]:
         "ships": [_row(stay, breaks.get(stay.ship)) for stay in listed],
     }
     if rest:
-        legend = _BRIEF if any(stay.cost or stay.ship in breaks for stay in rest) else "id:departure, no cost"
-        fields["other_ships"] = f"({legend}) " + " ".join(_brief(stay, stay.ship in breaks) for stay in rest)
+        briefs = " ".join(_brief(stay, stay.ship in breaks) for stay in rest)
+        fields["other_ships"] = f"({_BRIEF}) {briefs}"
     return fields
 
 
@@ -43,7 +44,7 @@ def check_lines(verdict: PortVerdict, detail: Detail) -> list[str]:
     lines = _sentences(verdict, detail)
     if not verdict.stays:
         return lines
-    parts = f"delay {verdict.delay_cost}, moves {verdict.cost - verdict.delay_cost}"
+    parts = f"delay {verdict.delay_cost}, moves {verdict.moves} x {MOVE_COST}"
     lines.append(f"Of that: {parts}." if verdict.legal else f"Cost as it stands {verdict.cost}: {parts}.")
     if detail == "full":
         return [*lines, *(_line(stay, breaks.get(stay.ship)) for stay in verdict.stays)]
@@ -89,9 +90,9 @@ def _row(stay: Stay, breaks: list[str] | None) -> dict[str, Any]:
 
 
 def _brief(stay: Stay, blamed: bool) -> str:
-    late = f"+{stay.delay}" if stay.delay else ""
-    cost = f"={stay.cost}" if stay.cost else ""
-    return f"{stay.ship}:{stay.departure}{late}{'m' if stay.moved else ''}{cost}{'!' if blamed else ''}"
+    late = f"{stay.delay}h late, " if stay.delay else ""
+    price = f"({late}{'moved, ' if stay.moved else ''}cost {stay.cost})" if stay.cost or late else ""
+    return f"{stay.ship}:{stay.departure}{'!' if blamed else ''}{price}"
 
 
 def _line(stay: Stay, breaks: list[str] | None) -> str:

@@ -16,10 +16,10 @@ berthing hour, a place and cranes, at the least cost.
 A plan has one entry per ship: ship (its id), berth_hour, section (the lowest of the adjacent sections that \
 it occupies) and cranes (default: its std). Hours are whole, and ranges include both ends.
 
-A ship is worked by the same cranes from berth_hour, and finishes at berth_hour + ceil(work / cranes). It \
-leaves at that hour, unless wind stops it then: it leaves at the first hour that no wind does. It uses its \
-cranes up to the hour before it finishes and its sections up to the hour before it leaves, so another ship \
-may berth there in the hour that it leaves.
+A ship is worked by the same cranes from berth_hour, whatever the wind, and finishes at berth_hour + \
+ceil(work / cranes). It leaves in the first hour from then on in which no wind stops it. It uses its cranes \
+up to the hour before it finishes and its sections up to the hour before it leaves, so another ship may \
+berth there in the hour that it leaves.
 
 Rules:
 - A ship berths at or after its arrival, in an hour when no wind stops it, wholly within the quay, with \
@@ -31,7 +31,7 @@ cranes in its range.
 
 Cost, summed over ships:
 - size x weight for each hour that it leaves after due. Weight is 1 unless given.
-- {MOVE_COST} if its section is not the planned one. A ship with none (-) may go anywhere for free.
+- {MOVE_COST} for a move: its section is not the planned one. A ship with none (-) goes anywhere for free.
 - An emergency's penalty for each hour that it berths after its deadline, which is legal."""
 
 _Column = tuple[str, Callable[[Ship], object]]
