@@ -36,7 +36,8 @@ def main():
     for world, budgets in BUDGETS.items():
         for (text, style), tokens in sorted(counts(world).items(), reverse=True):
             typical, most = budgets[text]
-            line = f"{world} {text}, {style}: median {median(tokens):.0f} of {typical}, most {max(tokens)} of {most}"
+            line = f"{world} {text}, {style}: median {median(tokens):.0f} of {typical}"
+            line += f", most {max(tokens)} of {most}"
             print(line, flush=True)
             if median(tokens) > typical or max(tokens) > most:
                 over.append(line)

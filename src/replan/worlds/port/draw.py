@@ -17,7 +17,7 @@ from replan.worlds.port.disruptions import Draft
 from replan.worlds.port.policies import published
 from replan.worlds.port.record import Quay, read_record
 from replan.worlds.port.rules import crane_use
-from replan.worlds.port.simulate import simulate
+from replan.worlds.port.simulator import simulate
 from replan.worlds.port.task import PortTask
 from replan.worlds.port.tiers import STARTER, TIERS, Between, Tier
 from replan.worlds.port.timeline import Window, timelines, undisturbed

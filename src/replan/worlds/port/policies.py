@@ -7,7 +7,7 @@ from replan.core.plans import Plan
 from replan.worlds.port.motion import stay_of
 from replan.worlds.port.occupancy import Occupancy, can_berth, nearest
 from replan.worlds.port.plan import write_plan
-from replan.worlds.port.simulate import simulate
+from replan.worlds.port.simulator import simulate
 from replan.worlds.port.task import PortTask, Ship
 from replan.worlds.port.verdict import Stay
 

@@ -10,11 +10,11 @@ from replan.core.plans import Plan
 from replan.core.solving import Limits, Solution
 from replan.core.task import Reference
 from replan.core.world import Detail, World
-from replan.worlds.port import report, text
+from replan.worlds.port import check, prompt
 from replan.worlds.port.floor import floor
 from replan.worlds.port.plan import ENTRY_SCHEMA
 from replan.worlds.port.policies import POLICIES, naive_cost
-from replan.worlds.port.simulate import simulate
+from replan.worlds.port.simulator import simulate
 from replan.worlds.port.task import PortTask
 from replan.worlds.port.verdict import PortVerdict
 
@@ -57,19 +57,19 @@ class PortWorld(World[PortTask, PortVerdict]):
         return f"{task.quay} {task.week_start_utc[:10]}"
 
     def rules_text(self, task: PortTask) -> str:
-        return text.RULES
+        return prompt.RULES
 
     def situation_text(self, task: PortTask, detail: Detail) -> str:
-        return text.situation(task, detail)
+        return prompt.situation(task, detail)
 
     def example_plan(self, task: PortTask) -> Plan:
-        return text.example_plan(task)
+        return prompt.example_plan(task)
 
     def check_fields(self, task: PortTask, verdict: PortVerdict, detail: Detail) -> dict[str, Any]:
-        return report.check_fields(verdict, detail)
+        return check.check_fields(verdict, detail)
 
     def check_lines(self, task: PortTask, verdict: PortVerdict, detail: Detail) -> list[str]:
-        return report.check_lines(verdict, detail)
+        return check.check_lines(verdict, detail)
 
     def submit_fields(self, verdict: PortVerdict) -> dict[str, Any]:
         return {"delay_cost": verdict.delay_cost, "moves": verdict.moves}

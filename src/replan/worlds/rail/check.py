@@ -91,7 +91,7 @@ def _grouped(violations: Sequence[RailViolation]) -> list[list[RailViolation]]:
 def _violations(task: RailTask, groups: list[list[RailViolation]], detail: Detail) -> list[str]:
     if detail == "full":
         return [f"{violation.rule}: {violation.text}" for group in groups for violation in group]
-    lines = []
+    lines: list[str] = []
     later: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for group in groups:
         rule = group[0].rule

@@ -8,7 +8,7 @@ from replan.worlds.rail.layout import Path
 from replan.worlds.rail.task import RailTask
 
 
-class Course(Struct, frozen=True):
+class Course(Struct, frozen=True, gc=False):
     """The part of its route that a run covers and its holds, by position on the route."""
 
     first: int
@@ -16,7 +16,7 @@ class Course(Struct, frozen=True):
     holds: Mapping[int, int] = {}
 
 
-class Times(Struct, frozen=True):
+class Times(Struct, frozen=True, gc=False):
     """Arrivals and departures from a course's first position to its last."""
 
     arr: list[int]
@@ -50,7 +50,7 @@ def move(task: RailTask, path: Path, course: Course, ready: int) -> Times:
         now = leaves + loss + (path.running(i, leaves) if slow[i] else seg[i])
         if now <= due_in[i + 1]:
             now = due_in[i + 1]
-            if i >= unhindered:  # back on time for good: most runs are, and this halves grading time
+            if i >= unhindered:  # back on time for good
                 arr += due_in[i + 1 : course.last]
                 dep += due_out[i + 1 : course.last]
                 now = due_in[course.last]

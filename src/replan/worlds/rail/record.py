@@ -8,6 +8,7 @@ import datetime
 import gzip
 import zlib
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -104,7 +105,8 @@ def write_record(folder: Path, record: Record) -> None:
     """The same record gives the same bytes."""
     patterns: dict[Run, int] = {}
     moments = tuple(_store(moment, patterns) for moment in record.moments)
-    stored = _Stored(RECORD_FORMAT, **asdict(record) | {"patterns": tuple(patterns), "moments": moments})
+    fields: dict[str, Any] = asdict(record) | {"patterns": tuple(patterns), "moments": moments}
+    stored = _Stored(RECORD_FORMAT, **fields)
     folder.mkdir(exist_ok=True)
     (folder / FILE_NAME).write_bytes(gzip.compress(msgspec.json.encode(stored), mtime=0))
 

@@ -28,16 +28,13 @@ def occupancy(task: RailTask, journeys: Sequence[Journey], stays: Sequence[Stay]
     sections: list[list[Use]] = [[] for _ in task.network.sections]
     points: list[list[Use]] = [[] for _ in task.network.points]
     for journey in journeys:
-        if journey.points:
-            train, end, up = journey.train, journey.points[-1], paths[journey.train].up
-            left = journey.dep[0]
-            for point, arrives, leaves in zip(
-                journey.points[1:], journey.arr[1:], journey.dep[1:], strict=False
-            ):
-                sections[point - 1 if up else point].append((left, arrives, train, up))
-                if limited[point] and point != end:
-                    points[point].append((arrives, leaves, train, up))
-                left = leaves
+        train, route, arr, dep = journey.train, journey.points, journey.arr, journey.dep
+        up, last = paths[train].up, len(route) - 1
+        for i in range(1, last + 1):
+            point, arrives = route[i], arr[i]
+            sections[point - 1 if up else point].append((dep[i - 1], arrives, train, up))
+            if limited[point] and i < last:
+                points[point].append((arrives, dep[i], train, up))
     for stay in stays:
         if limited[stay.point]:
             until = FOR_GOOD if stay.last is None else stay.last
@@ -123,7 +120,7 @@ def platforms(task: RailTask, number: int, uses: list[Use]) -> Iterator[RailViol
     point, out = task.network.points[number], task.layout.tracks_out[number]
     if point.directional:
         for up in (True, False):
-            yield from _crowds(point.code, [use for use in uses if use[3] == up], 1, [], " that way")
+            yield from _crowds(point.code, [use for use in uses if use[3] is up], 1, [], " that way")
     if point.tracks is not None and (out or point.tracks < 2 or not point.directional):
         yield from _crowds(point.code, uses, point.tracks, out, "")
 

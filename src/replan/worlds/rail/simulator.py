@@ -60,7 +60,18 @@ class _Day:
         at, since, ready, worked = duty.at, duty.since, duty.ready, duty.paths[-1]
         for path in duty.paths:
             train = path.run.id
-            course = self.continuity.course(path, self._orders.get(train))
+            order = self._orders.get(train)
+            if (
+                order is None
+                and at == path.points[0]
+                and ready <= path.dep[0]
+                and not (path.steady or path.moving)
+            ):
+                self._run_to_time(duty, path, since)
+                at, since, worked = path.points[-1], path.arr[-1], path
+                ready = since + task.rules.turn_min
+                continue
+            course = self.continuity.course(path, order)
             if course is None:
                 self.journeys[train] = Journey(
                     train, unit.id, [], [], [], [], 0, 0, cost.unserved(path, None), 0
@@ -81,6 +92,13 @@ class _Day:
         self.stays.append(Stay(unit.id, worked.run.id, at, since, None))
         if handed_on := cost.handed_on(duty, ready):
             self.journeys[unit.runs[-1]] = replace(self.journeys[unit.runs[-1]], handed_on=handed_on)
+
+    def _run_to_time(self, duty: Duty, path: Path, since: int) -> None:
+        """What `move` would work out for a run that nothing touches, as about half are."""
+        train, unit = path.run.id, duty.unit.id
+        timetable = path.points[:], path.arr[:], path.dep[:]
+        self.journeys[train] = Journey(train, unit, *timetable, [], 0, path.to_come, 0, 0)
+        self.stays.append(Stay(unit, train, path.points[0], since, path.dep[0]))
 
     def _journey(self, duty: Duty, path: Path, course: Course, times: Times) -> Journey:
         late = cost.lateness(self._task, path, course, times)

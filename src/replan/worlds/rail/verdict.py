@@ -26,7 +26,7 @@ class Order(Struct, frozen=True, kw_only=True):
     hold: dict[str, int] = {}
 
 
-class Journey(Struct, frozen=True):
+class Journey(Struct, frozen=True, gc=False):
     """What one run does. A moving run's begins at the point behind it, if it is in a section."""
 
     train: str
@@ -41,7 +41,7 @@ class Journey(Struct, frozen=True):
     handed_on: int  # the cost of its set's lateness after the window, on the set's last listed run
 
 
-class Stay(Struct, frozen=True):
+class Stay(Struct, frozen=True, gc=False):
     """A set standing at a point before it leaves, or after its last run. Both minutes are included."""
 
     unit: str

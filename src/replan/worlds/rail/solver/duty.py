@@ -4,12 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ortools.sat.python import cp_model
-
 from replan.worlds.rail.floor import Alone, Event, Kind
 from replan.worlds.rail.layout import Duty, Path
 from replan.worlds.rail.rules import FOR_GOOD
-from replan.worlds.rail.solver.terms import Lit, Model, Precedence, Time, fixed, no
+from replan.worlds.rail.solver.terms import Lit, Model, Precedence, Sum, Time, fixed, no
 from replan.worlds.rail.task import RailTask
 
 
@@ -43,7 +41,7 @@ class RunVars:
     starts: dict[int, Lit] = field(default_factory=dict)
     ends: dict[int, Lit] = field(default_factory=dict)
     cancelled: Lit = False
-    costs: list[cp_model.LinearExprT] = field(default_factory=list)
+    costs: list[Sum] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -139,9 +137,9 @@ class DutyModel:
         else:
             self._model.add_max_equality(passes, [reaches, due])
 
-    def _running(self, path: Path, i: int, leaves: Time) -> cp_model.LinearExprT:
+    def _running(self, path: Path, i: int, leaves: Time) -> Sum:
         """The minimum running time, which changes where a slow zone starts or ends."""
-        running: cp_model.LinearExprT = path.running(i, leaves.earliest)
+        running: Sum = path.running(i, leaves.earliest)
         for minute in sorted({minute for zone in path.slow[i] for minute in (zone.start, zone.end)}):
             if leaves.earliest < minute <= leaves.latest:
                 later = self._model.choice()

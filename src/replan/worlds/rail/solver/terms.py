@@ -1,11 +1,12 @@
 """A thin layer over CP-SAT that knows each time's window, and leaves out what the windows already decide."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ortools.sat.python import cp_model
 
 Lit = cp_model.IntVar | cp_model.NotBooleanVariable | bool
+Sum = cp_model.LinearExpr | int
 
 
 class Time(NamedTuple):
@@ -35,7 +36,7 @@ def fixed(minute: int) -> Time:
 
 
 def no(lit: Lit) -> Lit:
-    return not lit if isinstance(lit, bool) else ~lit
+    return not lit if isinstance(lit, bool) else cast(Lit, ~lit)
 
 
 class Model(cp_model.CpModel):

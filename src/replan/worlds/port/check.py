@@ -11,20 +11,19 @@ from replan.worlds.port.verdict import PortVerdict, Stay
 
 # How many sentences and whole rows a compact check holds, so that no plan can flood the context.
 _SENTENCES = 16
-_ROWS = 24
+_ROWS = 48
 _FULL_SENTENCES = 200
 
 _BRIEF = "id:departure, with ! if it breaks a rule"
 
 
 def check_fields(verdict: PortVerdict, detail: Detail) -> dict[str, Any]:
-    """A compact check has whole rows only for ships that break a rule or cost something, worst first."""
+    """The original's keys. Of very many ships, a compact check has whole rows only for the worst."""
     breaks = _breaks(verdict)
     listed, rest = list(verdict.stays), []
-    if detail == "compact":
-        noted = [stay for stay in listed if stay.cost or stay.ship in breaks]
-        noted.sort(key=lambda stay: (stay.ship not in breaks, -stay.cost))
-        worst = {stay.ship for stay in noted[:_ROWS]}
+    if detail == "compact" and len(listed) > _ROWS:
+        ranked = sorted(listed, key=lambda stay: (stay.ship not in breaks, -stay.cost))
+        worst = {stay.ship for stay in ranked[:_ROWS]}
         listed = [stay for stay in verdict.stays if stay.ship in worst]
         rest = [stay for stay in verdict.stays if stay.ship not in worst]
     fields = {

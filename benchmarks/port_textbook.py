@@ -1,25 +1,12 @@
-"""The port solver against a textbook one-piece model, on the published cases with one worker.
+"""The textbook port model: two-dimensional no-overlap and two cumulatives over all ships."""
 
-    python benchmarks/port_solver.py CASES [--baseline-seconds 20] [--every 1]
-
-Exits non-zero if either finds a wrong optimum or a false bound, or if ours fails to prove one.
-"""
-
-import sys
-import time
-from pathlib import Path
-from statistics import mean, median
-
-import cyclopts
 from ortools.sat.python import cp_model
 
-import replan
 from replan.worlds.port.cost import MOVE_COST
 from replan.worlds.port.motion import work_hours
 
 
-def textbook(task, seconds):
-    """Two-dimensional no-overlap and two cumulatives over all ships, with CP-SAT's default settings."""
+def build(task):
     model, rules = cp_model.CpModel(), task.rules
     fixed = model.new_fixed_size_interval_var
     horizon = max(task.last_trouble, *(ship.arrival for ship in task.ships))
@@ -47,11 +34,7 @@ def textbook(task, seconds):
     model.add_cumulative(*zip(*work, strict=True), rules.crane_pool)
     model.add_cumulative(moves, [1] * len(moves), rules.max_moves_per_hour)
     model.minimize(sum(costs))
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1
-    solver.parameters.max_time_in_seconds = seconds
-    found = solver.solve(model) in (cp_model.OPTIMAL, cp_model.FEASIBLE)
-    return round(solver.best_objective_bound), round(solver.objective_value) if found else None
+    return model
 
 
 def timing(model, task, ship, horizon):
@@ -83,44 +66,3 @@ def price(model, ship, start, end, section, horizon):
         model.add(section == ship.planned_section).only_enforce_if(~moved)
         cost += MOVE_COST * moved
     return cost
-
-
-def ours(task, seconds):
-    best = replan.solve(replan.Task(replan.worlds.WORLDS["port"], task), seconds=seconds, workers=1)
-    return best.bound, best.cost
-
-
-def measure(name, solve, tasks, seconds):
-    """The mean CPU time, in which a time-out counts as the time it took; and how many were proven."""
-    times, proven = [], 0
-    for task in tasks:
-        began = time.process_time()
-        bound, cost = solve(task.public, seconds)
-        times.append(time.process_time() - began)
-        optimum = task.reference.optimal_cost
-        if bound > optimum or (cost is not None and cost < optimum):
-            sys.exit(
-                f"{name} is wrong on {task.id}: bound {bound} and cost {cost}, for an optimum of {optimum}."
-            )
-        proven += bound == cost
-    print(
-        f"{name}: {proven} of {len(tasks)} proven; CPU seconds: mean {mean(times):.3f}, "
-        f"median {median(times):.3f}, worst {max(times):.2f}",
-        flush=True,
-    )
-    return mean(times), proven
-
-
-def main(cases: Path, *, baseline_seconds: float = 20, every: int = 1):
-    """Time both solvers on every `every`th case. A baseline limit of 0 leaves the baseline out."""
-    tasks = list(replan.load_pack(cases))[::every]
-    fast, proven = measure("replan", ours, tasks, 120)
-    if baseline_seconds:
-        slow, _ = measure("textbook", textbook, tasks, baseline_seconds)
-        print(f"ratio of the means: {slow / fast:.1f}")
-    if proven < len(tasks):
-        sys.exit("replan did not prove every case.")
-
-
-if __name__ == "__main__":
-    cyclopts.run(main)
