@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from operator import sub
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
+
+from msgspec import Struct
 
 from replan.core.world import Detail
 from replan.worlds.rail.clock import clock
@@ -16,7 +18,7 @@ _SPELLED_OUT = 16  # breaks that come with their times: mending these moves the 
 _BUDGET, _PER_CHARACTER, _PER_LINE, _PER_ROW = 2200, 0.66, 11, 32
 
 
-class _Change(NamedTuple):
+class _Change(Struct, frozen=True, gc=False):
     journey: Journey
     runs: str
     times: str
@@ -43,15 +45,15 @@ def check_fields(task: RailTask, verdict: RailVerdict, detail: Detail) -> dict[s
         "violations": violations,
         "trains": [
             {
-                "train": journey.train,
-                "set": journey.unit,
-                "runs": runs,
-                "delay": journey.delay,
-                "unserved_stops": journey.unserved,
-                "times": times,
-                "breaks": list(breaks[journey.train]),
+                "train": change.journey.train,
+                "set": change.journey.unit,
+                "runs": change.runs,
+                "delay": change.journey.delay,
+                "unserved_stops": change.journey.unserved,
+                "times": change.times,
+                "breaks": [*breaks.get(change.journey.train, ())],
             }
-            for journey, runs, times in changes[:rows]
+            for change in changes[:rows]
         ],
     }
     if changes[rows:]:
@@ -71,9 +73,10 @@ def check_lines(task: RailTask, verdict: RailVerdict, detail: Detail) -> list[st
 def _train_lines(task: RailTask, changes: Iterable[_Change]) -> list[str]:
     """Trains that fare alike share a line, as they do behind a slow zone."""
     alike: defaultdict[tuple[str, int, str], list[str]] = defaultdict(list)
-    for journey, runs, times in changes:
+    for change in changes:
+        journey = change.journey
         cost = journey.delay + journey.unserved * task.rules.cancel_cost + journey.handed_on
-        alike[runs, cost, times].append(journey.train)
+        alike[change.runs, cost, change.times].append(journey.train)
     return [
         f"{' '.join(trains)} {runs}, cost {cost}{' each' if trains[1:] else ''}{': ' if times else ''}{times}"
         for (runs, cost, times), trains in alike.items()
@@ -155,19 +158,22 @@ def _all_times(path: Path, journey: Journey, first: int) -> str:
 
 def _delays(path: Path, journey: Journey, first: int) -> str:
     """The delay wherever it changes, with the clock time where the train waits."""
-    late_in, late_out = (
-        list(map(sub, journey.arr, path.arr[first:])),
-        list(map(sub, journey.dep, path.dep[first:])),
-    )
-    late_out[-1] = late_in[-1]
-    if not path.moving:
-        late_in[0] = 0
-    changes, delay = [], 0
-    for i in range(max(0, path.first - first), len(late_in)):
-        comes, goes = late_in[i], late_out[i]
-        if comes != delay or goes != delay:
-            change = f"{goes:+}" if comes == goes or not (i or path.moving) else f"{comes:+}/{goes:+}"
-            waits = f" ({clock(journey.dep[i])})" if goes > comes else ""
-            changes.append(f"{path.run.route[first + i]} {change}{waits}")
-            delay = goes
+    route, due_in, due_out, arr, dep = path.run.route, path.arr, path.dep, journey.arr, journey.dep
+    changes, delay, last = [], 0, first + len(arr) - 1
+    if not path.moving and (delay := dep[0] - due_out[first]):
+        changes.append(f"{route[first]} {_signed(delay)} ({clock(dep[0])})")
+    for i in range(path.first if path.moving else first + 1, last + 1):
+        comes = arr[i - first] - due_in[i]
+        goes = dep[i - first] - due_out[i] if i < last else comes
+        if comes != goes:
+            waits = f" ({clock(dep[i - first])})" if goes > comes else ""
+            changes.append(f"{route[i]} {_signed(comes)}/{_signed(goes)}{waits}")
+        elif comes != delay:
+            changes.append(f"{route[i]} {_signed(comes)}")
+        delay = goes
     return " ".join(changes)
+
+
+@lru_cache(maxsize=1024)
+def _signed(minutes: int) -> str:
+    return f"{minutes:+}"

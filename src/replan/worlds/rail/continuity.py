@@ -21,11 +21,12 @@ class Continuity:
             if not path.moving:
                 return None
             self._refuse(path, path.first, "has left already and cannot be cancelled")
-        first, last = self._first(path, order.origin), self._last(path, order.to)
+        first = path.first if order.origin is None else self._first(path, order.origin)
+        last = path.last if order.to is None else self._last(path, order.to)
         if first >= last and not path.moving:
             self._refuse(path, first, f"has nothing to run from {order.origin} to {order.to}")
             first, last = path.first, path.last
-        return Course(first, last, self._holds(path, order, first, last))
+        return Course(first, last, self._holds(path, order, first, last) if order.hold else {})
 
     def starts(self, duty: Duty, path: Path, at: int, point: int, minute: int) -> None:
         if at != point:
@@ -37,8 +38,8 @@ class Continuity:
             here, home = self._task.layout.codes[at], self._task.layout.codes[duty.home]
             self._add(last, here, minute, f"leaves set {duty.unit.id} at {here}, but it must end at {home}")
 
-    def _first(self, path: Path, code: str | None) -> int:
-        position = 0 if code is None else path.run.route.index(code)
+    def _first(self, path: Path, code: str) -> int:
+        position = path.run.route.index(code)
         if position == 0:
             return path.first
         if path.moving:
@@ -49,8 +50,8 @@ class Continuity:
             return position
         return path.first
 
-    def _last(self, path: Path, code: str | None) -> int:
-        position = path.last if code is None else path.run.route.index(code)
+    def _last(self, path: Path, code: str) -> int:
+        position = path.run.route.index(code)
         if position == path.last:
             return position
         if position < path.first:

@@ -7,15 +7,13 @@ from replan.worlds.rail.task import RailTask
 
 def lateness(task: RailTask, path: Path, course: Course, times: Times) -> dict[int, int]:
     """Minutes late by position, at the scheduled stops that the run reaches late within the window."""
-    due, stops, start = path.arr, path.stops, task.start
-    if times.arr == due:
-        return {}
-    first = course.first if path.moving and course.first else course.first + 1
-    return {
-        i: minute - due[i]
-        for i, minute in enumerate(times.arr, course.first)
-        if minute > due[i] and stops[i] and i >= first and minute >= start
-    }
+    due, arr, first, last = path.arr, times.arr, course.first, course.last
+    after = first - 1 if path.moving else first
+    late = {}
+    for i in path.calls:
+        if after < i <= last and (minute := arr[i - first]) > due[i] and minute >= task.start:
+            late[i] = minute - due[i]
+    return late
 
 
 def unserved(path: Path, course: Course | None) -> int:

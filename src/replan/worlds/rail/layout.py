@@ -18,6 +18,7 @@ class Path:
     sections: list[int]
     up: bool  # towards higher point numbers
     stops: tuple[bool, ...]
+    calls: list[int]  # the positions of the stops after the origin
     ways: list[
         tuple[bool, ...]
     ]  # whether it is stopped out of course: a choice only at stations that it passes
@@ -108,6 +109,7 @@ class Layout:
             sections=sections,
             up=points[0] < points[1],
             stops=run.stops,
+            calls=[i for i in range(1, last + 1) if run.stops[i]],
             ways=[
                 (False,) if stop or line[point].kind == "junction" else (False, True)
                 for point, stop in zip(points, run.stops, strict=True)

@@ -26,37 +26,40 @@ class Times(Struct, frozen=True, gc=False):
 
 def move(task: RailTask, path: Path, course: Course, ready: int) -> Times:
     """The times of a run whose set is ready at `ready`, which a moving run ignores."""
-    stop_loss, stops, holds = task.rules.stop_loss, path.stops, course.holds
-    due_in, due_out, seg, slow = path.arr, path.dep, path.seg, path.slow
-    fixed_arr = path.run.fixed_arr
-    starts_at = course.first if fixed_arr is None else None
-    now = max(ready, due_out[course.first]) if fixed_arr is None else fixed_arr
-    earliest = now if fixed_arr is None else task.start
-    unhindered = max(path.steady - 1, *holds) if holds else path.steady - 1
+    i, last, holds, stop_loss = course.first, course.last, course.holds, task.rules.stop_loss
+    stops, due_in, due_out, seg, slow = path.stops, path.arr, path.dep, path.seg, path.slow
+    if path.run.fixed_arr is not None:
+        arrives, earliest, standing = path.run.fixed_arr, task.start, False
+    else:
+        arrives = earliest = ready if ready > due_out[i] else due_out[i]
+        standing = not stops[i]  # it starts where it has no stop
+    unhindered = max(path.steady, max(holds) + 1) if holds else path.steady
     arr, dep, held = [], [], []
-    for i in range(course.first, course.last):
-        leaves = due_out[i] if stops[i] and due_out[i] > now else now
-        loss = stop_loss if i == starts_at and not stops[i] else 0
+    while i < last:
+        leaves = due_out[i] if stops[i] and due_out[i] > arrives else arrives
         if i in holds and holds[i] > leaves:
             held.append(i)
-            if not stops[i] and i != starts_at:
-                now += stop_loss
-                loss = stop_loss
-            leaves = max(now, holds[i])
+            if not stops[i] and not standing:
+                arrives, standing = arrives + stop_loss, True
+            leaves = holds[i] if holds[i] > arrives else arrives
         if leaves < earliest:
             leaves = earliest
-        arr.append(leaves if i == starts_at else now)
+        arr.append(arrives)
         dep.append(leaves)
-        now = leaves + loss + (path.running(i, leaves) if slow[i] else seg[i])
-        if now <= due_in[i + 1]:
-            now = due_in[i + 1]
+        arrives = leaves + (path.running(i, leaves) if slow[i] else seg[i])
+        if standing:
+            arrives, standing = arrives + stop_loss, False
+        i += 1
+        if arrives <= due_in[i]:
             if i >= unhindered:  # back on time for good
-                arr += due_in[i + 1 : course.last]
-                dep += due_out[i + 1 : course.last]
-                now = due_in[course.last]
-                break
-    if dep and not stops[course.last]:
-        now += stop_loss
-    arr.append(now)
-    dep.append(now)
+                arr += due_in[i:last]
+                dep += due_out[i:last]
+                i = last
+            arrives = due_in[i]
+    if dep and not stops[last]:
+        arrives += stop_loss
+    arr.append(arrives)
+    dep.append(arrives)
+    if not path.moving:
+        arr[0] = dep[0]
     return Times(arr, dep, held)

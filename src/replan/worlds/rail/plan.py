@@ -26,6 +26,7 @@ ENTRY_SCHEMA = {
 _KEYS = ("train", "hold", "to", "from", "cancel")
 _TIME = re.compile(r"\s*([0-9]{1,2}):([0-5][0-9])(?::00)?\s*")
 _DAY = 24 * 60
+_MINUTES = {clock(minute): minute for minute in range(_DAY)}  # the usual spelling, without a regex
 _OVERRUN = 240  # how long after the window a train may plausibly still be held
 
 
@@ -48,10 +49,10 @@ def write_plan(orders: Iterable[Order]) -> Plan:
 def _read_order(task: RailTask, fields: dict[str, object]) -> tuple[str, Order]:
     # Null counts as absent: providers' strict tool calls fill in every key.
     run = _read_train(task, fields.get("train"))
-    origin, to, hold = fields.get("from"), fields.get("to"), fields.get("hold")
+    origin, to, hold, cancel = fields.get("from"), fields.get("to"), fields.get("hold"), fields.get("cancel")
     return run.id, Order(
         train=run.id,
-        cancel=_read_flag(fields.get("cancel")),
+        cancel=cancel is not None and _read_flag(cancel),
         origin=None if origin is None else _read_point(task, run, origin),
         to=None if to is None else _read_point(task, run, to),
         hold={} if hold is None else _read_holds(task, run, hold),
@@ -68,14 +69,16 @@ def _read_train(task: RailTask, value: object) -> Run:
 
 
 def _read_flag(value: object) -> bool:
-    if value is None or isinstance(value, bool):
-        return bool(value)
+    if isinstance(value, bool):
+        return value
     if isinstance(value, str) and value.strip().lower() in ("true", "false"):
         return value.strip().lower() == "true"
     raise EntryProblemError(f'"cancel" must be true or false, not {shown(value)}')
 
 
 def _read_point(task: RailTask, run: Run, value: object) -> str:
+    if type(value) is str and value in run.route:
+        return value
     code = task.layout.names.get(value.strip().casefold()) if isinstance(value, str) else None
     if code is None or code not in run.route:
         raise EntryProblemError(f"{shown(value)} is not a point on the route of {run.id}")
@@ -84,7 +87,9 @@ def _read_point(task: RailTask, run: Run, value: object) -> str:
 
 def _read_holds(task: RailTask, run: Run, value: object) -> dict[str, int]:
     given = read_object(value, '"hold"')
-    holds = {_read_point(task, run, point): _read_time(task, time) for point, time in given.items()}
+    holds = {}
+    for point, time in given.items():
+        holds[_read_point(task, run, point)] = _read_time(task, time)
     if len(holds) < len(given):
         raise EntryProblemError(f"{run.id} is held twice at one point")
     return holds
@@ -92,9 +97,10 @@ def _read_holds(task: RailTask, run: Run, value: object) -> dict[str, int]:
 
 def _read_time(task: RailTask, value: object) -> int:
     # A bare number is refused: 731 could be 07:31, or minute 731.
-    match = _TIME.fullmatch(value) if isinstance(value, str) else None
-    if match is None:
+    minute = _MINUTES.get(value) if isinstance(value, str) else None
+    if minute is None and isinstance(value, str) and (match := _TIME.fullmatch(value)):
+        minute = int(match[1]) * 60 + int(match[2])
+    if minute is None:
         raise EntryProblemError(f'a hold must be a time as "HH:MM", not {shown(value)}')
-    minute = int(match[1]) * 60 + int(match[2])
     after_midnight = minute < task.start and minute + _DAY <= task.end + _OVERRUN
     return minute + _DAY if after_midnight else minute

@@ -1,7 +1,8 @@
 """The rules about time and track. `continuity`, which is about orders, has its own module."""
 
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
+from itertools import compress
+from operator import itemgetter, le
 from typing import NamedTuple
 
 from replan.worlds.rail.clock import clock
@@ -14,7 +15,7 @@ FOR_GOOD = 10**6
 # A train in a section or at a point: from when, to when, its number, and whether it goes up the line.
 # Grading makes 600 of these, and named tuples would double its time.
 Use = tuple[int, int, str, bool]
-_BEGINS = itemgetter(0)
+_BEGINS, _ENDS = itemgetter(0), itemgetter(1)
 
 
 class Occupancy(NamedTuple):
@@ -44,43 +45,46 @@ def occupancy(task: RailTask, journeys: Sequence[Journey], stays: Sequence[Stay]
     return Occupancy(sections, points)
 
 
-def track_violations(task: RailTask, used: Occupancy) -> Iterator[RailViolation]:
+def track_violations(task: RailTask, used: Occupancy) -> list[RailViolation]:
     rules = task.rules
-    for number, uses in enumerate(used.sections):
-        section = task.network.sections[number]
+    found: list[RailViolation] = []
+    for number, (section, uses) in enumerate(zip(task.network.sections, used.sections, strict=True)):
         place = (section.a, section.b)
-        for first, second in _close_pairs(uses, max(rules.h_follow, rules.h_opp)):
-            if first[3] == second[3]:
-                yield from headway(rules.h_follow, place, first, second)
-            elif section.single:
-                yield from single_track(rules.h_opp, place, first, second)
+        for first, second in _close_pairs(uses, rules.h_follow, rules.h_opp if section.single else -FOR_GOOD):
+            if first[3] is second[3]:
+                found += headway(rules.h_follow, place, first, second)
+            else:
+                found.append(single_track(rules.h_opp, place, first, second))
         if task.layout.closed[number]:
-            yield from closed(task, number, place, uses)
+            found += closed(task, number, place, uses)
     for number, uses in enumerate(used.points):
         if uses:
-            yield from platforms(task, number, uses)
+            found += platforms(task, number, uses)
+    return found
 
 
-def _close_pairs(uses: list[Use], gap: int) -> list[tuple[Use, Use]]:
-    """The pairs whose second enters less than `gap` after the first has left. No others can conflict."""
-    pairs, count = [], len(uses)
-    for i in [i for i in range(1, count) if uses[i][0] < uses[i - 1][1] + gap]:
-        first, j = uses[i - 1], i
-        while j < count and uses[j][0] < first[1] + gap:
-            pairs.append((first, uses[j]))
-            j += 1
+def _close_pairs(uses: list[Use], following: int, opposing: int) -> list[tuple[Use, Use]]:
+    """The pairs whose second enters less than their gap after the first has left. No others can conflict."""
+    pairs, count, gap, near = [], len(uses), max(following, opposing), -FOR_GOOD
+    for i, use in enumerate(uses):
+        if use[0] < near:
+            first, j = uses[i - 1], i
+            while j < count and (second := uses[j])[0] < near:
+                if second[0] < first[1] + (following if first[3] is second[3] else opposing):
+                    pairs.append((first, second))
+                j += 1
+        near = use[1] + gap
     return pairs
 
 
-def single_track(gap: int, place: tuple[str, str], first: Use, second: Use) -> Sequence[RailViolation]:
+def single_track(gap: int, place: tuple[str, str], first: Use, second: Use) -> RailViolation:
+    """The break by an opposing pair that is too close."""
     (_, leaves, train, _), (enters, other_leaves, other, _) = first, second
-    if enters >= leaves + gap:
-        return ()
     text = (
         f"{other} enters the single track {place[0]}-{place[1]} at {clock(enters)}, but the opposing "
         f"{train} only frees it at {clock(leaves + gap)}."
     )
-    return [_violation("single_track", (train, other), place, enters, min(leaves, other_leaves), text)]
+    return _violation("single_track", (train, other), place, enters, min(leaves, other_leaves), text)
 
 
 def headway(gap: int, place: tuple[str, str], first: Use, second: Use) -> Sequence[RailViolation]:
@@ -143,9 +147,9 @@ def _crowds(code: str, uses: list[Use], tracks: int, out: list[Closure], way: st
 def _risky_minutes(uses: list[Use], tracks: int, out: list[Closure]) -> list[int]:
     """A crowd can only grow too large when a train arrives or a track goes out of use."""
     spans = sorted([*uses, *((c.start, c.end - 1, "", False) for c in out)]) if out else uses
-    ends = sorted([span[1] for span in spans])
+    begins, ends = list(map(_BEGINS, spans[tracks:])), sorted(map(_ENDS, spans))
     # Span i is one too many unless at least i + 1 - tracks spans have ended before it begins.
-    return sorted({span[0] for span, end in zip(spans[tracks:], ends, strict=False) if end >= span[0]})
+    return sorted(set(compress(begins, map(le, begins, ends))))
 
 
 def max_delay(task: RailTask, path: Path, late: dict[int, int]) -> Iterator[RailViolation]:

@@ -21,10 +21,13 @@ def simulate(task: RailTask, orders: Mapping[str, Order], problems: Sequence[str
     violations = [*day.continuity.violations, *rules.track_violations(task, used), *day.too_late]
     violations.sort(key=lambda violation: violation.first)
     blamed = {train for violation in violations for train in violation.trains}
-    served = sum(journey.served for journey in journeys if journey.train not in blamed)
-    delay = sum(journey.delay for journey in journeys)
-    unserved = task.rules.cancel_cost * sum(journey.unserved for journey in journeys)
-    handed_on = sum(journey.handed_on for journey in journeys)
+    served = delay = unserved = handed_on = cancelled = 0
+    for journey in journeys:
+        served += journey.train not in blamed and journey.served
+        delay += journey.delay
+        unserved += journey.unserved * task.rules.cancel_cost
+        handed_on += journey.handed_on
+        cancelled += not journey.points
     return RailVerdict(
         violations=violations,
         problems=problems,
@@ -38,7 +41,7 @@ def simulate(task: RailTask, orders: Mapping[str, Order], problems: Sequence[str
         delay_cost=delay,
         unserved_cost=unserved,
         handed_on_cost=handed_on,
-        cancelled=sum(not journey.points for journey in journeys),
+        cancelled=cancelled,
         short_turned=day.short_turned,
     )
 
@@ -102,7 +105,8 @@ class _Day:
 
     def _journey(self, duty: Duty, path: Path, course: Course, times: Times) -> Journey:
         late = cost.lateness(self._task, path, course, times)
-        if late:
+        delay = sum(late.values())
+        if delay > self._task.rules.max_delay:
             self.too_late += rules.max_delay(self._task, path, late)
         short = course.first > path.first or course.last < path.last
         self.short_turned += short
@@ -112,6 +116,4 @@ class _Day:
             points, arr, dep = [path.points[path.first - 1], *points], [entered, *arr], [entered, *dep]
         held = times.held and [path.points[position] for position in times.held]
         served = path.to_come - unserved
-        return Journey(
-            path.run.id, duty.unit.id, points, arr, dep, held, sum(late.values()), served, unserved, 0
-        )
+        return Journey(path.run.id, duty.unit.id, points, arr, dep, held, delay, served, unserved, 0)
