@@ -111,7 +111,7 @@ class Alone:
     def most_excess(self) -> int:
         """A cap that prunes nothing."""
         costs = np.array(list(self._excess.values()))
-        return int(costs[costs < NEVER].max())
+        return int(costs.max(where=costs < NEVER, initial=0))
 
     def _begin(self) -> dict[Event, int]:
         path = self._duty.paths[0]

@@ -45,11 +45,15 @@ at stations that it will leave from, never at junctions.
 
 COST: 1 per minute late arriving at each served stop (now or later; not where the train starts) + \
 {r.cancel_cost} per stop not served (origin included; stops at "from" and "to" are served) + for each set, \
-the minutes that it is ready after its next duty is due x that duty's stops.
+the minutes that it is ready after its next duty is due x that duty's stops."""
 
+_CHECKS = {
+    "compact": """\
 A check gives a train's times as changes in its delay: "X +5/+9 (08:14)" means that it reaches X 5 min late \
 and leaves 9 late, at 08:14, and stays 9 late until the next point named. One figure stands for both. \
-Unlisted trains run to time."""
+Unlisted trains run to time.""",
+    "full": "A check gives every train's times, as arrival/departure where they differ.",
+}
 
 
 def rules_text(task: RailTask) -> str:
@@ -70,7 +74,9 @@ def example_plan(task: RailTask) -> Plan:
 
 def situation_text(task: RailTask, detail: Detail) -> str:
     timetable = _tables(task) if detail == "full" else _patterns(task)
-    return "\n\n".join("\n".join(part) for part in (_line(task), _disruptions(task), timetable))
+    return "\n\n".join(
+        "\n".join(part) for part in (_line(task), _disruptions(task), timetable, [_CHECKS[detail]])
+    )
 
 
 def _line(task: RailTask) -> Iterator[str]:

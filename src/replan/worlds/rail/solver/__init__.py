@@ -24,6 +24,7 @@ _PARAMETERS = {
 }
 _PACE = 6  # seconds that these models take for each of CP-SAT's deterministic seconds
 _FIRST_CAP = 30
+_ANY_COST = 10**9
 
 
 def solve(task: RailTask, limits: Limits) -> Solution:
@@ -34,7 +35,9 @@ def solve(task: RailTask, limits: Limits) -> Solution:
         return Solution(None, None, floor, floor, infeasible=True)
     excess, cap = 0, _FIRST_CAP  # no legal plan is less than `excess` above the floor
     while search.left > 0:
-        model = RailModel(task, alone, cap)
+        # Once the cap prunes no event, the total is freed too: only such a search proves that no plan exists.
+        complete = cap >= sum(costs.most_excess for costs in alone)
+        model = RailModel(task, alone, cap, _ANY_COST if complete else cap)
         outcome = search.run(model.model, **_PARAMETERS)
         if outcome.found:
             orders = tidy(task, model.orders(outcome.solver))
@@ -43,7 +46,7 @@ def solve(task: RailTask, limits: Limits) -> Solution:
             return Solution(write_plan(orders.values()), cost, bound, floor)
         if not outcome.finished:
             break
-        if cap >= sum(costs.most_excess for costs in alone):
+        if complete:
             return Solution(None, None, floor + cap, floor, infeasible=True)
         excess, cap = cap + 1, _next_cap(cap, outcome.solver.deterministic_time)
     orders = tidy(task, dispatch(task))

@@ -1,4 +1,4 @@
-"""The whole model: every plan that costs at most `cap` more than the floor."""
+"""The plans at most `most` above the floor, with no event whose excess is over `cap`."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from replan.worlds.rail.verdict import Order
 
 
 class RailModel:
-    def __init__(self, task: RailTask, alone: Sequence[Alone], cap: int) -> None:
+    def __init__(self, task: RailTask, alone: Sequence[Alone], cap: int, most: int) -> None:
         self.model = model = Model()
         self._duties = [
             DutyModel(model, task, duty, costs, cap)
@@ -24,10 +24,10 @@ class RailModel:
             conflicts.section(number, [use for duty in self._duties for use in duty.sections[number]])
         for number in range(len(task.network.points)):
             conflicts.platforms(number, [use for duty in self._duties for use in duty.points[number]])
-        excess = [model.new_int_var(0, cap, "") for _ in alone]
+        excess = [model.new_int_var(0, most, "") for _ in alone]
         for duty, costs, above in zip(self._duties, alone, excess, strict=True):
             model.add(above + (costs.floor or 0) == sum(term for run in duty.runs for term in run.costs))
-        model.add(sum(excess) <= cap)
+        model.add(sum(excess) <= most)
         model.minimize(sum(excess))
 
     def orders(self, solver: cp_model.CpSolver) -> dict[str, Order]:
