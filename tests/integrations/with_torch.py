@@ -1,6 +1,6 @@
 """Real training steps on the CPU. The default tests leave this file out, since it needs the extra `trl`:
 
-    pytest -s tests/integrations/with_torch.py
+    pytest -n0 -s tests/integrations/with_torch.py
 
 A model of two small layers learns a few exported conversations by heart, which is enough to call the tools
 and to earn rewards that differ. Then the example trains it.

@@ -11,7 +11,8 @@ from replan.worlds.port.verdict import PortVerdict, Stay
 
 # How many sentences and whole rows a compact check holds, so that no plan can flood the context.
 _SENTENCES = 16
-_ROWS = 48
+_ROWS = 44
+_WORST_ROWS = 24  # where there are more ships than that, and the rest need room too
 _FULL_SENTENCES = 200
 
 _BRIEF = "id:departure, with ! if it breaks a rule"
@@ -23,7 +24,7 @@ def check_fields(verdict: PortVerdict, detail: Detail) -> dict[str, Any]:
     listed, rest = list(verdict.stays), []
     if detail == "compact" and len(listed) > _ROWS:
         ranked = sorted(listed, key=lambda stay: (stay.ship not in breaks, -stay.cost))
-        worst = {stay.ship for stay in ranked[:_ROWS]}
+        worst = {stay.ship for stay in ranked[:_WORST_ROWS]}
         listed = [stay for stay in verdict.stays if stay.ship in worst]
         rest = [stay for stay in verdict.stays if stay.ship not in worst]
     fields = {
