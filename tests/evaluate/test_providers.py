@@ -111,11 +111,24 @@ def test_another_bad_request_is_no_score(play):
     assert (summary["mean_reward"], summary["errors"]) == (None, 1)
 
 
-def test_an_allowance_that_does_not_fit_is_not_held_against_the_model(play, stand_in, task):
-    said = "maximum context length is 8192 tokens. You asked for 1000 in the messages, 8192 in the completion"
-    ran = play([Fail(400, said), calling("submit_plan", task.reference.optimal_plan)], "--max-tokens", 8192)
+@pytest.mark.parametrize(
+    ("provider", "said", "then"),
+    [
+        (
+            "openai",
+            "maximum context length is 8192 tokens. 1000 in the messages, 8192 in the completion",
+            None,
+        ),
+        ("anthropic", "input length and `max_tokens` exceed context limit: 1000 + 8192 > 8192", 4096),
+    ],
+)
+def test_an_allowance_that_does_not_fit_is_not_held_against_the_model(
+    play, stand_in, task, provider, said, then
+):
+    script = [Fail(400, said), calling("submit_plan", task.reference.optimal_plan)]
+    ran = play(script, "--max-tokens", 8192, provider=provider)
     assert ran.json["mean_reward"] == 1.0
-    assert [request.body.get("max_tokens") for request in stand_in.requests] == [8192, None]
+    assert [request.body.get("max_tokens") for request in stand_in.requests] == [8192, then]
 
 
 @pytest.mark.parametrize(

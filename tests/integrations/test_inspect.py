@@ -85,3 +85,11 @@ def test_running_out_of_context_scores_0(run, task):
 def test_a_submission_at_inspects_message_limit_keeps_its_reward(run, task):
     _, score = run(task, [call("submit_plan", plan=task.reference.optimal_plan)], message_limit=2)
     assert score.value == 1
+
+
+def test_a_call_that_was_cut_off_is_not_submitted(run, task):
+    best = task.reference.optimal_plan
+    half = call("submit_plan", plan=best[:3])
+    half.choices[0].stop_reason = "max_tokens"
+    _, score = run(task, [half, call("submit_plan", plan=best)])
+    assert (score.value, score.metadata["calls_used"]) == (1, 2)

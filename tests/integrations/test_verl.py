@@ -96,3 +96,9 @@ def test_a_row_that_cannot_be_graded_is_an_error_and_not_a_score(task):
         score(task, "[]", extra_info={"pack_checksum": "0" * 64})
     with pytest.raises(replan.ReplanError, match="Unknown task"):
         compute_score(f"replan/{task.world.name}", "[]", "missing")
+
+
+def test_thinking_that_the_template_opened_must_be_closed(task):
+    draft = written(task, "```json\nBEST\n```")
+    assert score(task, draft + " but wait", thinking=True) == 0
+    assert score(task, "</think>" + draft, thinking=True) == 1

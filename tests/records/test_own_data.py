@@ -6,11 +6,13 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
 import replan
 from replan.serve.client import RemoteEpisode
+from tests.browser.fixtures import viewing
 from tests.servers import serving
 
 ROOT = Path(__file__).parents[2]
@@ -48,6 +50,12 @@ def test_invented_data_goes_from_files_to_an_episode_that_scores_one(tmp_path, w
                 assert ours in episode.prompt
                 assert shipped not in episode.prompt
                 assert episode.submit(task.reference.optimal_plan).reward == 1.0
+    verified = run(tmp_path, "verify", world, "--pack", path)
+    assert verified.returncode == 0, verified.stdout + verified.stderr
+    played = run(tmp_path, "eval", world, "--pack", path, "--model", "optimum", "--out", "run", "--json")
+    assert json.loads(played.stdout)["mean_reward"] == 1.0
+    with viewing("--pack", path) as url, urlopen(f"{url}api/task/{world}/{task.id}") as page:
+        assert ours in page.read().decode()
 
 
 def test_the_report_reads_in_a_terminal_and_a_mistake_is_one_line(tmp_path):

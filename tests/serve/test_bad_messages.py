@@ -131,3 +131,7 @@ def test_no_body_is_a_server_error(tools, path):
     ]
     assert max(post(tools, path, body).status_code for body in bodies) < 500
     assert "Traceback" not in tools.log()
+
+
+def test_the_web_ui_takes_no_larger_uploads(tools):
+    assert post(tools, "/web/gradio_api/upload", "x" * (2**20 + 1)).status_code == 413

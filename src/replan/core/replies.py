@@ -21,6 +21,7 @@ TOOLS = {
 ARENA_TOOLS = ("check_plan", "submit_plan", "finish")
 PLAN_HELP = "The whole plan: a list of entries, or that list as JSON text."
 GOAL = "Any legal plan scores above any illegal one, and the lower its cost the higher."
+CUT_OFF = "Your reply was cut off at the token limit. Write less."
 NO_CALL = "Your reply called no tool. Call check_plan or submit_plan."
 
 _MOST_LISTED = 20

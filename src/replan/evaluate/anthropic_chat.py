@@ -11,9 +11,10 @@ from replan.core.episode import Episode
 from replan.core.replies import TOOLS, compact, tool_schema
 from replan.evaluate.endpoint import Endpoint
 from replan.evaluate.log import Call, Reply, Sampling
-from replan.evaluate.players import Chat
+from replan.evaluate.players import Chat, ContextError
 
 _CUT_OFF = ("max_tokens", "model_context_window_exceeded")
+_LEAST_ALLOWANCE = 256
 
 
 class _Block(Struct):
@@ -57,7 +58,13 @@ class AnthropicPlayer:
     async def complete(self, fields: dict[str, Any]) -> _Message:
         create = self._client.messages.with_raw_response.create
         request = functools.partial(create, model=self._model, extra_body=self._extra, **fields)
-        return await self._endpoint.ask(anthropic, request, _Message)
+        try:
+            return await self._endpoint.ask(anthropic, request, _Message)
+        except ContextError as error:
+            if fields["max_tokens"] <= _LEAST_ALLOWANCE or not error.blames_the_allowance:
+                raise
+        # The conversation may still fit with less room for the reply, and this API needs a figure.
+        return await self.complete(fields | {"max_tokens": fields["max_tokens"] // 2})
 
 
 class _AnthropicChat:

@@ -7,11 +7,10 @@ from msgspec.structs import replace
 
 from replan.core.errors import unknown
 from replan.core.options import Style
-from replan.core.replies import ARENA_TOOLS, NO_CALL, TOOLS
+from replan.core.replies import ARENA_TOOLS, CUT_OFF, NO_CALL, TOOLS
 from replan.evaluate.log import Call, Reply
 
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
-_CUT_OFF = "Your reply was cut off at the token limit. Write less."
 
 
 class _Fields(msgspec.Struct):
@@ -27,7 +26,7 @@ def read_calls(reply: Reply, style: Style) -> list[Call]:
         calls = [_tool_call(call) for call in reply.calls]
         calls = calls or [Call(problem=NO_CALL)]
     if reply.cut_off and calls[-1].problem:
-        calls[-1] = replace(calls[-1], problem=_CUT_OFF)
+        calls[-1] = replace(calls[-1], problem=CUT_OFF)
     return calls
 
 

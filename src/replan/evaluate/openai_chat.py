@@ -17,8 +17,6 @@ from replan.evaluate.endpoint import Endpoint
 from replan.evaluate.log import Call, Reply, Sampling
 from replan.evaluate.players import Chat, ContextError
 
-_BLAMES_THE_ALLOWANCE = re.compile(r"max_(completion_|new_)?tokens|(in|for) the completion|output tokens")
-
 
 class _Function(Struct):
     name: str | None = None
@@ -82,7 +80,7 @@ class OpenAIPlayer:
         try:
             return await self.endpoint.ask(openai, request, _Completion)
         except ContextError as error:
-            if max_tokens is None or not _BLAMES_THE_ALLOWANCE.search(str(error)):
+            if max_tokens is None or not error.blames_the_allowance:
                 raise
         # The conversation may still fit, with less room than `max_tokens`. Let the reply have what is left.
         return await self.complete(fields, None)

@@ -1,6 +1,7 @@
 """What the loop needs of whoever plays, and the built-in policies as players."""
 
 import asyncio
+import re
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -16,6 +17,13 @@ class FaultError(Exception):
 
 class ContextError(Exception):
     """The conversation no longer fits the model's context."""
+
+    @property
+    def blames_the_allowance(self) -> bool:
+        """Whether it might fit with less room set aside for the reply."""
+        return bool(
+            re.search(r"max_(completion_|new_)?tokens|(in|for) the completion|output tokens", str(self))
+        )
 
 
 class Chat(Protocol):

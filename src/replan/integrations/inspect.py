@@ -14,7 +14,7 @@ from inspect_ai.tool import ToolCall, ToolInfo, ToolParams
 from replan.core.episode import Episode, Step
 from replan.core.grading import RewardName
 from replan.core.options import EpisodeOptions, Style
-from replan.core.replies import NO_CALL, TOOLS, tool_schema
+from replan.core.replies import CUT_OFF, NO_CALL, TOOLS, tool_schema
 from replan.core.task_list import read_task_list
 from replan.core.world import Detail
 from replan.integrations._common import require_tools_style
@@ -41,9 +41,12 @@ def play(world: str, pack: str | None, options: dict[str, Any]) -> Solver:
         while not episode.done:
             state.output = await get_model().generate(state.messages, tools)
             calls = state.output.message.tool_calls or []
+            cut_off = state.output.stop_reason in ("max_tokens", "model_length")
             replies: list[ChatMessageTool | ChatMessageUser] = [
                 ChatMessageTool(
-                    content=_answer(episode, call).text, tool_call_id=call.id, function=call.function
+                    content=_answer(episode, call, cut_off and call is calls[-1]).text,
+                    tool_call_id=call.id,
+                    function=call.function,
                 )
                 for call in calls
             ]
@@ -59,7 +62,9 @@ def play(world: str, pack: str | None, options: dict[str, Any]) -> Solver:
     return solve
 
 
-def _answer(episode: Episode, call: ToolCall) -> Step:
+def _answer(episode: Episode, call: ToolCall, cut_off: bool) -> Step:
+    if cut_off:  # some APIs close the brackets, and half a plan must not pass for whole
+        return episode.refuse(CUT_OFF)
     if call.parse_error:
         return episode.refuse("The arguments of the call are not valid JSON.")
     return episode.call(call.function, call.arguments.get("plan"))

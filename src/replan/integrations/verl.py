@@ -37,12 +37,13 @@ def compute_score(
     *,
     reward: RewardName | None = None,
     pack: PackPath | None = None,
+    thinking: bool = False,
     **_: Any,
 ) -> float:
     """The reward for the plan in a reply to a row of `replan export --prompts`.
 
     No reply makes it raise. A row that cannot be graded does, because a score of 0 would hide that.
-    `reward` and `pack` replace what the row says.
+    `reward` and `pack` replace what the row says. Set `thinking` if the chat template opens `<think>` itself.
     """
     row = extra_info or {}
     tasks = world_pack(data_source.removeprefix(SOURCE_PREFIX), pack or row.get("pack") or None)
@@ -51,7 +52,7 @@ def compute_score(
             "These prompts come from another pack. Export them again, or pass theirs as `pack`."
         )
     episode = Episode(tasks[ground_truth], reward=reward or row.get("reward") or "standard")
-    return episode.submit(final_plan(solution_str)).reward
+    return episode.submit(final_plan("<think>" * thinking + solution_str)).reward
 
 
 def final_plan(reply: str) -> str | None:

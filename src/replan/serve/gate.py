@@ -38,9 +38,7 @@ class Gate:
         path = scope.get("path", "").removeprefix(scope.get("root_path", ""))
         if scope["type"] == "websocket" and path in ("/ws", "/mcp"):
             await self._socket(path, scope, receive, send)
-        elif (
-            scope["type"] == "http" and scope["method"] == "POST" and not path.startswith("/web/gradio_api/")
-        ):
+        elif scope["type"] == "http" and scope["method"] == "POST":
             with suppress(ClientDisconnect):
                 await self._request(path, scope, receive, send)
         else:
@@ -63,7 +61,7 @@ class Gate:
         await self.app(scope, replay, send)
 
     def _screen_body(self, path: str, raw: bytes) -> bytes:
-        if not raw:
+        if not raw or path.startswith("/web/gradio_api/"):  # Gradio's bodies need not be JSON objects
             return raw
         if path == "/step":
             return encode(read_step(raw, self.read_action))

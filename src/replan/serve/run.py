@@ -35,6 +35,7 @@ def run(
     )
     config.load()
     gc.freeze()  # or each full collection would walk every imported module, and stall all sessions
+    gc.set_threshold(10_000)  # at the default of 700, every check would set off a collection
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: sys.exit(0))  # uvicorn raises the signal again once it has stopped
     with _listen(host, port) as listener:
