@@ -150,8 +150,8 @@ def test_a_record_of_format_1_opens():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (gzip.compress(b'{"replan_port_record": 2}'), "newer than 1"),
-        (gzip.compress(b'{"replan_port_record": 1}'), "missing required field `quays`"),
+        (gzip.compress(b'{"replan_port_record": 2}', mtime=0), "newer than 1"),
+        (gzip.compress(b'{"replan_port_record": 1}', mtime=0), "missing required field `quays`"),
         (b"call,quay\n", "not a port record"),
         (None, "Cannot read the record"),
     ],
