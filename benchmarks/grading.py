@@ -2,7 +2,8 @@
 
     python -m benchmarks.grading PACK
 
-Each figure is the median over tasks of the median of 15 calls. Exits non-zero if a grade is wrong.
+Each figure is the median over tasks of the median of 15 calls, and in brackets of the fastest, which a busy
+host disturbs less. Exits non-zero if a grade is wrong.
 """
 
 import sys
@@ -24,7 +25,12 @@ def milliseconds(call):
         began = time.perf_counter()
         call()
         times.append(time.perf_counter() - began)
-    return 1000 * median(times)
+    return 1000 * median(times), 1000 * min(times)
+
+
+def summary(times):
+    typical, fastest = map(median, zip(*times, strict=True))
+    return f"{typical:.3f} ms ({fastest:.3f})"
 
 
 def main(pack: str):
@@ -38,7 +44,7 @@ def main(pack: str):
             episode = replan.Episode(task, max_checks=CALLS, max_calls=CALLS + 1)
             grading.append(milliseconds(partial(replan.grade, task, plan)))
             checking.append(milliseconds(partial(episode.check, plan)))
-        print(f"{name}: grade {median(grading):.3f} ms, check {median(checking):.3f} ms")
+        print(f"{name}: grade {summary(grading)}, check {summary(checking)}")
 
 
 if __name__ == "__main__":

@@ -58,9 +58,9 @@ def test_writing_what_was_read_changes_nothing(tmp_path):
     [
         (None, "is not a rail record: it has no record.json.gz"),
         (b"hello", "damaged"),
-        (gzip.compress(b"{}" * 99)[:-9], "damaged"),
-        (gzip.compress(b'{"calls": []}'), "not a rail record"),
-        (gzip.compress(b'{"replan_rail_record": 2}'), "newer than 1"),
+        (gzip.compress(b"{}" * 99, mtime=0)[:-9], "damaged"),
+        (gzip.compress(b'{"calls": []}', mtime=0), "not a rail record"),
+        (gzip.compress(b'{"replan_rail_record": 2}', mtime=0), "newer than 1"),
     ],
     ids=["absent", "not gzip", "cut short", "another kind", "newer"],
 )

@@ -31,7 +31,7 @@ def dated(first, second):
 
 SAME = {
     "clean": CLEAN,
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "windows line ends": CLEAN.replace("\n", "\r\n"),
     "old mac line ends": CLEAN.replace("\n", "\r"),
@@ -60,7 +60,7 @@ REFUSED = {
     "has no header": "1,2,3\n",
     "not UTF-8": CLEAN.encode("utf-16"),
     "Save it as CSV UTF-8": CLEAN.replace("Ibis", "Íbis").encode("cp1252"),
-    "damaged or cut short": gzip.compress(CLEAN.encode())[:-12],
+    "damaged or cut short": gzip.compress(CLEAN.encode(), mtime=0)[:-12],
     "row 2 has more cells than the header": CLEAN.replace("110.5", "110,5"),
     "row 4: length_m '#N/A' is not a number": CLEAN.replace("Ibis,90", "\nIbis,#N/A"),
     "row 3: length_m 'nan' is not": CLEAN.replace("90", "nan"),
