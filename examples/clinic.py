@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from replan.core.drawing import Drawer, DroppedError, Source, seeded
+from replan.core.drawer import Drawer, DroppedError, Source, seeded
 from replan.core.errors import ReplanError
 from replan.core.plans import EntryProblemError, read_entries, read_whole
 from replan.core.solving import Solution

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from replan.core.drawing import Source
+from replan.core.drawer import Source
 from replan.worlds.rail.line import DATA, SHIPPED_LINE, read_line
 from replan.worlds.rail.record import Disruption, Moment, Record, write_record
 

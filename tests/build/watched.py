@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from examples.clinic import Clinic, ClinicDrawer
-from replan.core.drawing import DroppedError
+from replan.core.drawer import DroppedError
 
 HELD_AFTER = 8  # while the file `hold` exists, later solves wait
 

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import replan
-from replan.core.drawing import DroppedError
+from replan.core.drawer import DroppedError
 from replan.core.grading import REWARDS
 from replan.core.task import Reference
 from replan.worlds import WORLDS

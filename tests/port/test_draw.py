@@ -11,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 
 import replan
-from replan.core.drawing import DroppedError
+from replan.core.drawer import DroppedError
 from replan.core.errors import ReplanError
 from replan.worlds.port import WORLD
 from replan.worlds.port.draw import PortDrawer

@@ -10,7 +10,7 @@ import yaml
 from websockets.sync.client import connect
 
 import replan
-from replan.core.drawing import Source
+from replan.core.drawer import Source
 from replan.core.options import EpisodeOptions
 from replan.core.pack_file import write_pack
 from replan.publish.arena import Entry, write_arena

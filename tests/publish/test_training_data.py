@@ -6,7 +6,7 @@ import pytest
 from cyclopts import CycloptsError
 
 import replan
-from replan.core.drawing import Source
+from replan.core.drawer import Source
 from replan.core.pack_file import write_pack
 from replan.integrations.verl import compute_score, final_plan
 from tests.publish.credits import assert_credits

@@ -4,7 +4,7 @@ from itertools import islice
 import pytest
 from msgspec.structs import replace
 
-from replan.core.drawing import DroppedError
+from replan.core.drawer import DroppedError
 from replan.core.errors import ReplanError
 from replan.worlds.rail import WORLD
 from replan.worlds.rail.disruptions import catch, effect

@@ -11,7 +11,7 @@ import msgspec
 from replan.build.journal import Journal
 from replan.build.proof import Job, Proof, code_digest
 from replan.build.recipe import Recipe
-from replan.core.drawing import Drawer, DroppedError
+from replan.core.drawer import Drawer, DroppedError
 from replan.core.task import PublicTask, Task
 from replan.worlds import WORLDS
 

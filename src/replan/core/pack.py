@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from replan.core.drawing import Source, seeded
+from replan.core.drawer import Source, seeded
 from replan.core.errors import ReplanError, shown, unknown
 from replan.core.plans import EntryProblemError, Plan, read_whole
 from replan.core.task import SPLITS, Reference, Task

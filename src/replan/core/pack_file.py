@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from replan.core.drawing import Source
+from replan.core.drawer import Source
 from replan.core.errors import ReplanError
 from replan.core.files import replacing
 from replan.core.pack import Manifest, Pack, Row

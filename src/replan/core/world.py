@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
-from replan.core.drawing import Drawer
+from replan.core.drawer import Drawer
 from replan.core.errors import ReplanError
 from replan.core.plans import Plan
 from replan.core.solving import Limits, Solution

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from replan.core.drawing import Source
+from replan.core.drawer import Source
 from replan.core.errors import ReplanError
 from replan.core.options import EpisodeOptions
 from replan.evaluate.bootstrap import Interval, interval

@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import structs
 
 from replan.core.baselines import baseline_names
-from replan.core.drawing import seeded
+from replan.core.drawer import seeded
 from replan.core.errors import ReplanError, require_extra, shown
 from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack

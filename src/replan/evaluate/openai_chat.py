@@ -9,7 +9,7 @@ import msgspec
 import openai
 from msgspec import Meta, Struct
 
-from replan.core.drawing import seeded
+from replan.core.drawer import seeded
 from replan.core.episode import Episode
 from replan.core.replies import compact, function_tools
 from replan.evaluate.calls import is_object

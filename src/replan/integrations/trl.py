@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
-from replan.core.drawing import seeded
+from replan.core.drawer import seeded
 from replan.core.episode import Episode
 from replan.core.errors import ReplanError, require_extra, shown, unknown
 from replan.core.options import EpisodeOptions

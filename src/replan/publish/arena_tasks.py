@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 
 from replan.core.baselines import baseline_names, baseline_plan
-from replan.core.drawing import seeded
+from replan.core.drawer import seeded
 from replan.core.episode import Episode
 from replan.core.errors import ReplanError
 from replan.core.options import EpisodeOptions

@@ -6,7 +6,7 @@ from random import Random
 
 from msgspec.structs import replace
 
-from replan.core.drawing import DroppedError
+from replan.core.drawer import DroppedError
 from replan.worlds.port import words
 from replan.worlds.port.record import Quay
 from replan.worlds.port.task import Block, Outage, PortTask, Ship, Wind

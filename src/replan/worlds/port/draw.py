@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from replan.core.drawing import Drawer, DroppedError, seeded
+from replan.core.drawer import Drawer, DroppedError, seeded
 from replan.core.errors import ReplanError, shown
 from replan.worlds.port.disruptions import Draft
 from replan.worlds.port.policies import published

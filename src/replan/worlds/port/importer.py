@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from replan.core.drawing import Source
+from replan.core.drawer import Source
 from replan.core.errors import ReplanError
 from replan.core.folders import new_folder
 from replan.core.toml_file import read_toml

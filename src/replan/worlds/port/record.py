@@ -10,7 +10,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from replan.core.drawing import Source
+from replan.core.drawer import Source
 from replan.core.errors import ReplanError, shown
 from replan.core.files import replacing
 from replan.worlds.port.task import Natural, Site, Small

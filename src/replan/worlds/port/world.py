@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from replan.core.drawing import Drawer
+from replan.core.drawer import Drawer
 from replan.core.errors import require_extra
 from replan.core.plans import Plan
 from replan.core.solving import Limits, Solution

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from replan.core.drawing import Drawer, DroppedError, seeded
+from replan.core.drawer import Drawer, DroppedError, seeded
 from replan.core.errors import ReplanError, unknown
 from replan.worlds.rail import WORLD
 from replan.worlds.rail.disruptions import effect, notice

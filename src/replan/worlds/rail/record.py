@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from replan.core.drawing import Source
+from replan.core.drawer import Source
 from replan.core.errors import ReplanError
 from replan.worlds.rail.line import DATA, Line
 from replan.worlds.rail.task import Closure, RailTask, Rules, Run, Unit

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from replan.core.drawing import DroppedError
+from replan.core.drawer import DroppedError
 from replan.worlds.rail.disruptions import SLOW_MINUTES, Effect, catch, notice, passing_stations, span
 from replan.worlds.rail.line import Line
 from replan.worlds.rail.record import Disruption, departure

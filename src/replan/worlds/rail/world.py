@@ -5,7 +5,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from replan.core.drawing import Drawer
+from replan.core.drawer import Drawer
 from replan.core.errors import require_extra
 from replan.core.plans import Plan
 from replan.core.solving import Limits, Solution

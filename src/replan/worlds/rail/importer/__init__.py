@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from replan.core.drawing import Source
+from replan.core.drawer import Source
 from replan.core.errors import ReplanError, shown
 from replan.core.folders import new_folder
 from replan.worlds.rail.importer.archive import Archive
