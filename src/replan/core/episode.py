@@ -1,28 +1,85 @@
-"""The episode. Every route goes through this one class, so the limits hold on all of them."""
+"""The episode. Every route carries its calls to this one class, so they are read and limited alike."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from replan.core.errors import unknown
-from replan.core.grading import Grade, RewardName, grade, simulate
+from replan.core.calls import CUT_OFF, Call, Refusal, malformed, read_call
+from replan.core.grading import Grade, RewardName, simulate
 from replan.core.options import EpisodeOptions, Style
-from replan.core.plans import UnreadablePlanError
-from replan.core.replies import ARENA_TOOLS, TOOLS, ArenaReplies, ToolReplies
-from replan.core.task import Task
+from replan.core.plans import UnreadablePlanError, compact, read_plan
+from replan.core.styles import STYLES, Left
+from replan.core.submission import Submission, broken_off, graded
+from replan.core.task import Task, require_task
+from replan.core.verdict import Verdict
 from replan.core.world import Detail
 
 EndReason = Literal["submitted", "finished", "tool_call_limit"]
 
+_ENDINGS: dict[EndReason, str] = {
+    "submitted": "a plan was already submitted, and only that one is paid",
+    "finished": "you finished without submitting a plan",
+    "tool_call_limit": "the calls ran out before a plan was submitted",
+}
+
 
 @dataclass(frozen=True)
 class Step:
+    """The answer to one call: the text for the model, what the call pays, and whether play is over.
+
+    Examples
+    --------
+    >>> step = replan.Episode(replan.load_pack("port").pick(seed=0)).step("book_a_table", {})
+    >>> step.reward, step.done, step.refused
+    (0.0, False, 'unknown_tool')
+    """
+
     text: str
     reward: float = 0.0
     done: bool = False
+    refused: Refusal | None = field(default=None, compare=False)  # why the call could not be read
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One call that counted, and its answer."""
+
+    tool: str | None  # None if it named none of ours
+    plan: str | None  # as text
+    problem: str | None  # why it could not be read
+    answer: str
+    judged: bool  # whether its plan was checked or submitted
+    stage: int
 
 
 class Episode:
-    """One attempt at one task: some checks, then one submission, which is the only step that pays."""
+    """One attempt at one task: some checks, then a submit, which is the only step that pays.
+
+    On a live task news may follow a submit, and play goes on with a fresh budget. Go by `done`.
+
+    Parameters
+    ----------
+    reward
+        "standard", "dense" or "repaired".
+    style
+        "tools" for tool calls, or "arena" for one JSON object a reply.
+    detail
+        "compact", or "full" for explicit tables.
+    max_checks, max_calls
+        The budget: 10 and 24 by default, 5 and 12 in the arena style.
+
+    Examples
+    --------
+    >>> task = replan.load_pack("port").pick(split="starter", index=0)
+    >>> episode = replan.Episode(task)
+    >>> episode.step("check_plan", '{"plan": []}').done
+    False
+    >>> episode.submit(task.reference.optimal_plan).reward
+    1.0
+    >>> [turn.tool for turn in episode.history]
+    ['check_plan', 'submit_plan']
+    """
 
     def __init__(
         self,
@@ -34,125 +91,179 @@ class Episode:
         max_checks: int | None = None,
         max_calls: int | None = None,
     ) -> None:
+        require_task(task)
+        _ = task.reference  # a task that cannot be graded fails here, before it is played
         self.task = task
         self.options = EpisodeOptions(
             reward=reward, style=style, detail=detail, max_checks=max_checks, max_calls=max_calls
         )
-        self._reference = task.reference  # a task that cannot be graded fails here, before it is played
-        self._replies = (ArenaReplies if style == "arena" else ToolReplies)(task, self.options)
+        self.stages = [Task(task.world, task.public) if task.live else task]  # what was known at each
+        self.history: list[Turn] = []
         self.checks_used = 0
         self.calls_used = 0
+        self.checks_left = self.options.checks
+        self.calls_left = self.options.calls
         self.end_reason: EndReason | None = None
-        self.grade: Grade | None = None
+        self._style = STYLES[style](self.options)
+        self._submission: Submission | None = None
 
     @property
     def instructions(self) -> str:
         """The rules, and how to reply."""
-        return f"{self.task.world.rules_text(self.task.public)}\n\n{self._replies.how_to_reply()}"
+        rules = self.task.world.live() if self.task.live else self.task.world
+        return f"{rules.rules_text(self.task.public)}\n\n{self._style.how_to_reply(self.task)}"
 
     @property
     def situation(self) -> str:
+        """The situation at the start."""
         return self.task.world.situation_text(self.task.public, self.options.detail)
 
     @property
     def prompt(self) -> str:
+        """The first message for the model: the instructions and the situation."""
         return f"{self.instructions}\n\n{self.situation}"
+
+    @property
+    def stage(self) -> int:
+        """How many pieces of news have come."""
+        return len(self.stages) - 1
+
+    @property
+    def known(self) -> Task:
+        """The task that plans are now judged on: on a live task, the news so far and the frozen past."""
+        return self.stages[-1]
 
     @property
     def done(self) -> bool:
         return self.end_reason is not None
 
     @property
+    def grade(self) -> Grade | None:
+        """The grade, once a submit has ended the episode."""
+        return self._submission.grade if self._submission else None
+
+    @property
     def reward(self) -> float:
         """What the episode has paid in all."""
         return self.grade.reward if self.grade else 0.0
 
-    @property
-    def checks_left(self) -> int:
-        return self.options.checks - self.checks_used
+    def step(self, name: object, arguments: object = None, *, cut_off: bool = False) -> Step:
+        """Answer a tool call exactly as a model wrote it, with its arguments as an object or as JSON text.
 
-    @property
-    def calls_left(self) -> int:
-        return self.options.calls - self.calls_used
+        Set `cut_off` if it ran into the token limit: some servers close the brackets of half a plan.
+        """
+        call = read_call(name, arguments, self._style.tools)
+        return self._play(malformed(CUT_OFF, call.tool) if cut_off else call)
+
+    def reply(self, text: object, *, cut_off: bool = False) -> Step:
+        """Answer a whole reply in the arena style. In the tools style, it is one that called no tool."""
+        return self._play(malformed(CUT_OFF) if cut_off else self._style.read_reply(text))
+
+    def call(self, tool: object, plan: object = None) -> Step:
+        """`step`, with the plan in place of the arguments."""
+        return self.step(tool, {"plan": plan})
 
     def get_situation(self) -> Step:
-        if not self._spend_call():
-            return self._ended()
-        return Step(self._replies.situation(self.situation, self.checks_left, self.calls_left))
+        """Show the situation as it is now. It costs a call, but no check."""
+        return self._play(Call("get_situation"))
 
     def check(self, plan: object) -> Step:
-        if self.checks_left == 0:
-            return self.refuse("No checks are left. Use submit_plan.")
-        if not self._spend_call():
-            return self._ended()
-        self.checks_used += 1
-        try:
-            verdict = simulate(self.task, plan)
-        except UnreadablePlanError as error:
-            return Step(self._replies.error(str(error), self.checks_left, self.calls_left))
-        return Step(self._replies.check(verdict, self.checks_left, self.calls_left))
+        """Simulate a draft, given as a list or as JSON text."""
+        return self._play(Call("check_plan", _text(plan)), plan)
 
     def submit(self, plan: object) -> Step:
-        if self.done:
-            return self._ended()
-        self.calls_used += 1
-        self.end_reason = "submitted"
-        self.grade = grade(self.task, plan, self.options.reward)
-        return Step(self._replies.submitted(self.grade), self.grade.reward, done=True)
+        """Submit a plan, given as a list or as JSON text."""
+        return self._play(Call("submit_plan", _text(plan)), plan)
 
     def finish(self) -> Step:
         """Give up, for a reward of 0."""
-        if not self.done:
-            self.calls_used += 1
-            self.end_reason = "finished"
-        return self._ended()
+        return self._play(Call("finish"))
 
     def refuse(self, message: str) -> Step:
-        """Answer a call that cannot be carried out. It counts, so that no episode goes on for ever."""
-        if not self._spend_call():
-            return self._ended()
-        return Step(self._replies.error(message, self.checks_left, self.calls_left))
-
-    def call(self, tool: object, plan: object = None) -> Step:
-        """Do what a model asked for by name, whatever it sent."""
-        tools = ARENA_TOOLS if self.options.style == "arena" else tuple(TOOLS)
-        if tool not in tools:
-            return self.refuse(str(unknown("tool", tool, tools)))
-        if tool == "check_plan":
-            return self.check(plan)
-        if tool == "submit_plan":
-            return self.submit(plan)
-        return self.finish() if tool == "finish" else self.get_situation()
+        """Answer a message that could not be carried here. It counts, so that no episode goes on for ever."""
+        return self._play(malformed(message))
 
     def grade_fields(self) -> dict[str, Any] | None:
-        """The grade as JSON, once a plan is submitted. It gives the optimum's cost, never its plan."""
-        if self.grade is None:
-            return None
-        return {
-            "reward": self.grade.reward,
-            "feasible": self.grade.legal,
-            "clean_fraction": self.grade.clean_fraction,
-            "quality": self.grade.quality,
-            "cost": self.grade.cost,
-            "optimal_cost": self._reference.optimal_cost,
-            "floor_cost": self._reference.floor_cost,
-            "violations": [violation.text for violation in self.grade.violations],
-            "parse_problems": list(self.grade.problems),
-            **self.task.world.grade_fields(self.task.public, self.grade.verdict, self._reference),
-        }
+        """The grade as bounded JSON, once there is one. It gives the optimum's cost, never its plan."""
+        return deepcopy(self._submission.fields) if self._submission else None
 
-    def _spend_call(self) -> bool:
-        """Count a call that is no submission, and say whether the episode goes on."""
-        if not self.done:
-            self.calls_used += 1
-            if self.calls_left == 0:
-                self.end_reason = "tool_call_limit"
-        return not self.done
+    def forget(self) -> None:
+        """Drop what grows with the plans and no client can ask for: the history, and the grade's lists."""
+        self.history = []
+        self._submission = self._submission and self._submission.brief()
+
+    def _play(self, call: Call, plan: object = None) -> Step:
+        if self.done:
+            return replace(self._ended(), refused=call.refused)
+        self.calls_used += 1
+        self.calls_left -= 1
+        stage, checks = self.stage, self.checks_used
+        submits = call.tool == "submit_plan" and not call.refused
+        plan = call.plan if plan is None else plan
+        step = self._submit(plan) if submits else replace(self._answer(call, plan), refused=call.refused)
+        judged = submits or self.checks_used > checks
+        self.history.append(Turn(call.tool, call.plan, call.problem, step.text, judged, stage))
+        return step
+
+    def _answer(self, call: Call, plan: object) -> Step:
+        """Any call but a submit."""
+        gives_up = call.tool == "finish" and not call.refused
+        if gives_up or self.calls_left == 0:
+            self.end_reason = "finished" if gives_up else "tool_call_limit"
+            return self._ended()
+        if call.problem is not None:
+            return Step(self._style.error(call.problem, self._left()))
+        if call.tool == "check_plan":
+            return Step(self._check(plan))
+        situation = self.task.world.situation_text(self.known.public, self.options.detail)
+        return Step(self._style.situation(situation, self._left()))
+
+    def _check(self, plan: object) -> str:
+        if self.checks_left == 0:
+            return self._style.error("No checks are left. Use submit_plan.", self._left())
+        self.checks_used += 1
+        self.checks_left -= 1
+        verdict = self._simulate(plan)
+        if isinstance(verdict, str):
+            return self._style.error(verdict, self._left())
+        return self._style.check(self.known, verdict, self._left())
+
+    def _submit(self, plan: object) -> Step:
+        if self.stage == len(self.task.news):
+            return self._end_with(graded(self.task, self.known, plan, self._style))
+        verdict = self._simulate(plan)
+        if isinstance(verdict, str) or not verdict.legal:
+            return self._end_with(broken_off(self.known, verdict, self._style))
+        return self._run_to_news(read_plan(plan))
+
+    def _run_to_news(self, committed: list[object]) -> Step:
+        live, news, before = self.task.world.live(), self.task.news[self.stage], self.known.public
+        after = live.advance(before, committed, news)
+        self.stages.append(Task(self.task.world, after))
+        self.checks_left, self.calls_left = self.options.checks, self.options.calls
+        return Step(self._style.news(live.happened_text(before, after), news.text, self._left()))
+
+    def _end_with(self, submission: Submission) -> Step:
+        self.end_reason, self._submission = "submitted", submission
+        return Step(submission.answer, submission.grade.reward, done=True)
+
+    def _simulate(self, plan: object) -> Verdict | str:
+        """The verdict, or why the plan is unreadable."""
+        try:
+            return simulate(self.known, plan)
+        except UnreadablePlanError as error:
+            return str(error)
+
+    def _left(self) -> Left:
+        return Left(self.checks_left, self.calls_left)
 
     def _ended(self) -> Step:
-        why = {
-            "submitted": "a plan was already submitted, and only that one is paid",
-            "finished": "you finished without submitting a plan",
-            "tool_call_limit": "the calls ran out before a plan was submitted",
-        }[self.end_reason or "finished"]
-        return Step(self._replies.ended(f"The episode is over: {why}.", self.grade), done=True)
+        message = f"The episode is over: {_ENDINGS[self.end_reason or 'finished']}."
+        return Step(self._style.ended(message, self._submission and self._submission.answer), done=True)
+
+
+def _text(plan: object) -> str | None:
+    """A caller's plan for the history, if JSON can hold it."""
+    with suppress(TypeError, ValueError, RecursionError):
+        return plan if isinstance(plan, str) else compact(plan)
+    return None

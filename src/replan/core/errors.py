@@ -1,8 +1,12 @@
 """Errors that a user can cause, each with a message of one line."""
 
+import bisect
 import difflib
 import importlib.util
 from collections.abc import Iterable
+
+_MOST_SHOWN = 60
+_MOST_COMPARED = 40
 
 
 class ReplanError(ValueError):
@@ -20,7 +24,10 @@ def shown(value: object) -> str:
     """Untrusted input as short ASCII text that is safe to repeat in a message."""
     match value:
         case str():
-            return ascii(value[:60]) + ("..." if len(value) > 60 else "")
+            kept = value[:_MOST_SHOWN]
+            while len(ascii(kept)) > _MOST_SHOWN + 2:  # an escape takes up to ten characters
+                kept = kept[: len(kept) * 3 // 4]
+            return ascii(kept) + ("..." if kept != value else "")
         case None:
             return "null"
         case bool():
@@ -41,10 +48,27 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> UnknownNameError:
     choices = list(known)
     hint = f" Choose from: {', '.join(choices)}." if choices else ""
     if len(choices) > 8:
-        typed = name[:200] if isinstance(name, str) else ""
-        near = difflib.get_close_matches(typed, choices) or [c for c in choices if typed and typed in c][:3]
+        near = _nearest(name[:200], choices) if isinstance(name, str) and name else []
         hint = f" Did you mean {' or '.join(near)}?" if near else ""
     return UnknownNameError(f"Unknown {kind} {shown(name)}.{hint}")
+
+
+def _nearest(typed: str, choices: list[str]) -> list[str]:
+    """Comparing with a whole pack's ids would take a hundred resets' time, so there the order decides."""
+    if len(choices) <= _MOST_COMPARED:
+        near = difflib.get_close_matches(typed, choices)
+    else:
+        ordered = sorted(choices)
+        at = bisect.bisect(ordered, typed)
+        beside = ordered[max(at - 1, 0) : at + 2]
+        near = [it for it in beside if it.startswith(typed[: len(typed) // 2 + 1])]
+    return near or [choice for choice in choices if typed in choice][:3]
+
+
+def require_type(value: object, kind: type, name: str, expected: str) -> None:
+    """Refuse a public function's argument, saying what it should have been."""
+    if not isinstance(value, kind):
+        raise ReplanError(f"{name} must be {expected}, not {shown(value)}.")
 
 
 def require_extra(extra: str, *modules: str) -> None:

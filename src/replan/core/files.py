@@ -13,8 +13,15 @@ def replacing(path: Path) -> Iterator[Path]:
     A folder that has anything in it is never replaced.
     """
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as scratch:
-        draft = Path(scratch, path.name)
-        yield draft
-        draft.replace(path)
+    prefix = f".{path.name}."
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=prefix) as scratch:
+            draft = Path(scratch, path.name)
+            yield draft
+            draft.replace(path)
+    except OSError as error:
+        # A full disk names no file, and the draft's name means nothing to the user.
+        if error.filename is None or prefix in str(error.filename):
+            raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+        raise

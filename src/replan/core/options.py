@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from replan.core.errors import ReplanError, shown, unknown
+from replan.core.errors import unknown
 from replan.core.grading import RewardName
+from replan.core.limits import whole_number
 from replan.core.world import Detail
 
 Style = Literal["tools", "arena"]
+
+MOST_CALLS = 1_000_000
 
 _BUDGETS = {"tools": (10, 24), "arena": (5, 12)}
 
@@ -19,15 +22,15 @@ class EpisodeOptions:
     Attributes
     ----------
     reward
-        standard is the published formula. dense also ranks poor plans, for training.
+        standard is the published formula, and dense also ranks poor plans. Train on repaired.
     style
         tools, or arena for one JSON object a reply.
     detail
         compact, or full for explicit tables.
     max_checks
-        Checks in an episode: 10 by default, 5 in the arena style.
+        Checks in an episode, or in each stage of a live one: 10 by default, 5 in the arena style.
     max_calls
-        Calls or replies in an episode: 24 by default, 12 in the arena style.
+        Calls or replies, likewise: 24 by default, 12 in the arena style.
     """
 
     reward: RewardName = "standard"
@@ -41,9 +44,8 @@ class EpisodeOptions:
             if getattr(self, name) not in get_args(choices):
                 raise unknown(name, getattr(self, name), get_args(choices))
         for name, least in (("max_checks", 0), ("max_calls", 1)):
-            value = getattr(self, name)
-            if value is not None and (type(value) is not int or value < least):
-                raise ReplanError(f"{name} must be a whole number of at least {least}, not {shown(value)}.")
+            if getattr(self, name) is not None:
+                whole_number(getattr(self, name), name, least, MOST_CALLS)
 
     @property
     def checks(self) -> int:

@@ -18,6 +18,10 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 _WHOLE = re.compile(r"\s*([+-]?[0-9]{1,16})(?:\.0*)?\s*")
+_LIST_OF_ENTRIES = re.compile(r"\[\s*\{")  # a [] or a [2] in prose is no plan
+_THINKING = r"(?:think|thinking|thought|reasoning|seed:think)"
+_THINKING_BEGINS = re.compile(rf"<{_THINKING}>|\[THINK]|\u25c1think\u25b7|<\|channel\|>analysis")
+_THINKING_ENDS = re.compile(rf"</{_THINKING}>|\[/THINK]|\u25c1/think\u25b7|<\|channel\|>final<\|message\|>")
 
 
 class UnreadablePlanError(ReplanError):
@@ -28,8 +32,32 @@ class EntryProblemError(Exception):
     """One entry cannot be read. It is left out, and the plan is illegal."""
 
 
-class _RepeatedKey(dict[str, object]):
-    """A JSON object that gives one key twice, which `json` would settle silently."""
+def compact(value: object) -> str:
+    """JSON text in the fewest tokens."""
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def without_thinking(reply: str) -> str | None:
+    """What follows a reply's thinking, or None if that never ends. A draft in there is no answer."""
+    answer = _THINKING_ENDS.split(reply)[-1]
+    return None if _THINKING_BEGINS.search(answer) else answer
+
+
+def final_plan(reply: str) -> str | None:
+    """The one plan that a free reply stands by: its last code block, or else its only list of entries.
+
+    No earlier draft stands in for a last one that was cut off.
+    """
+    answer = without_thinking(reply)
+    if answer is None:
+        return None
+    *before, after = answer.split("```")
+    if before:
+        return None if len(before) % 2 else f"```{before[-1]}```"
+    start, end = _LIST_OF_ENTRIES.search(after), after.rfind("]")
+    if start is None:
+        return after
+    return None if "[" in after[end:] else after[start.start() : end + 1]
 
 
 def read_plan(plan: object) -> list[object]:
@@ -54,7 +82,7 @@ def _parse(text: str) -> object:
     if len(parts) == 3 and not text.startswith(("[", "{", '"')):
         text = re.sub(r"^[A-Za-z]*", "", parts[1])
     try:
-        return json.loads(text, object_pairs_hook=_object)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         hint = "JSON takes double quotes, and no comments or trailing commas"
         raise UnreadablePlanError(f"The plan is not valid JSON: {error}. {hint}.") from None
@@ -62,18 +90,13 @@ def _parse(text: str) -> object:
         raise UnreadablePlanError("The plan is nested too deeply, or holds a huge number.") from None
 
 
-def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    fields = dict(pairs)
-    return fields if len(fields) == len(pairs) else _RepeatedKey(fields)
-
-
 def read_entries(
     entries: list[object], keys: Collection[str], read: Callable[[dict[str, object]], tuple[K, V]]
 ) -> tuple[dict[K, V], list[str]]:
     """What `read` makes of each entry, by its subject, and one entry problem for each that is left out.
 
-    `read` gets an object with only known keys, and may raise `EntryProblemError`.
-    Of duplicates, the first counts.
+    `read` gets an object with only known keys, less those that are null or "", which is how strict
+    tool-calling modes leave a field out. It may raise `EntryProblemError`. Of duplicates, the first counts.
     """
     found: dict[K, V] = {}
     problems = []
@@ -83,7 +106,7 @@ def read_entries(
             for key in fields:
                 if key not in keys:
                     raise EntryProblemError(f"unknown key {shown(key)}; use {', '.join(keys)}")
-            subject, value = read(fields)
+            subject, value = read({key: it for key, it in fields.items() if it is not None and it != ""})
             if subject in found:
                 raise EntryProblemError(f"{subject} already has an entry; give each only one")
             found[subject] = value
@@ -95,8 +118,6 @@ def read_entries(
 def read_object(value: object, what: str) -> dict[str, object]:
     if not isinstance(value, dict):
         raise EntryProblemError(f"{what} must be an object, not {shown(value)}")
-    if isinstance(value, _RepeatedKey):
-        raise EntryProblemError(f"{what} gives the same key twice")
     return value
 
 

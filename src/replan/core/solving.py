@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
-from replan.core.errors import ReplanError
+from replan.core.errors import ReplanError, shown
+from replan.core.limits import whole_number
 from replan.core.plans import Plan
-from replan.core.task import Task
+from replan.core.task import Task, require_task
+
+MOST_WORKERS = 1024
 
 
 @dataclass(frozen=True)
@@ -14,15 +17,21 @@ class Limits:
     repeatable: bool = False  # count the solver's deterministic time, so that load cannot change the result
 
     def __post_init__(self) -> None:
-        if not self.seconds >= 0:
-            raise ReplanError(f"The time limit must be 0 seconds or more, not {self.seconds}.")
-        if self.workers < 1:
-            raise ReplanError(f"A solver needs at least 1 worker, not {self.workers}.")
+        if not isinstance(self.seconds, int | float) or not self.seconds >= 0:
+            raise ReplanError(f"The time limit must be 0 seconds or more, not {shown(self.seconds)}.")
+        whole_number(self.workers, "workers", 1, MOST_WORKERS)
 
 
 @dataclass(frozen=True)
 class Solution:
-    """The best legal plan found. `plan` and `cost` are None if there is none."""
+    """The best legal plan that `solve` found. `plan` and `cost` are None if there is none.
+
+    Examples
+    --------
+    >>> best = replan.solve(replan.load_pack("port").pick(split="starter", index=0))
+    >>> best.floor <= best.bound == best.cost
+    True
+    """
 
     plan: Plan | None
     cost: int | None
@@ -40,8 +49,19 @@ class SolverMismatchError(RuntimeError):
 
 
 def solve(task: Task, seconds: float = 60, workers: int = 1) -> Solution:
-    """Find the optimum without reading the reference. On a time-out, the best plan and a true bound."""
-    return solve_within(task, Limits(seconds, workers))
+    """Find the optimum without reading the reference. On a time-out, the best plan and a true bound.
+
+    A live task is solved in hindsight. It needs the solve extra.
+
+    Examples
+    --------
+    >>> task = replan.load_pack("port").pick(split="starter", index=0)
+    >>> best = replan.solve(task, seconds=60)
+    >>> best.proven, replan.grade(task, best.plan).reward
+    (True, 1.0)
+    """
+    require_task(task)
+    return solve_within(task.whole, Limits(seconds, workers))
 
 
 def solve_within(task: Task, limits: Limits) -> Solution:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from replan.core.errors import ReplanError
+from replan.core.errors import ReplanError, require_type
 from replan.core.plans import Plan
 
 if TYPE_CHECKING:
     from replan.core.world import World
 
 SPLITS = ("train", "eval", "starter")
+COMPANION_SPLITS = ("unseen", "hard", "live")  # held out too. Each ships in a file of its own
 
 
 class PublicTask(Struct, frozen=True, kw_only=True, dict=True):
@@ -24,28 +26,50 @@ class PublicTask(Struct, frozen=True, kw_only=True, dict=True):
     notices: tuple[str, ...] = ()
 
 
-class Reference(Struct, frozen=True, kw_only=True):
+class Reference(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The answer. Only grading reads it, and no server gives out its plan."""
 
     optimal_cost: int
     optimal_plan: Plan
     floor_cost: int
+    replanner: tuple[Plan, ...] = ()  # for a live task, that policy's commit at each stage
+
+
+class News(Struct, frozen=True, kw_only=True):
+    """What a live task reveals at one time. Until then it is as secret as the reference."""
+
+    at: int  # in the world's unit of time
+    text: str  # what is new, as a change
+    known: PublicTask  # the ordinary task, as it is known from then on
 
 
 class Task:
-    """One task of a pack.
+    """One disrupted schedule to repair, from a pack or from `generate`.
 
-    It has no `__dict__` and is no dataclass, so no serialiser can walk into its reference by accident.
+    `public` is all that an agent may see at the start. A task has no `__dict__` and is no dataclass, so no
+    serialiser can walk into its reference or its news by accident.
+
+    Examples
+    --------
+    >>> task = replan.load_pack("port").pick(split="starter", index=0)
+    >>> task.split, task.live, replan.grade(task, task.reference.optimal_plan).reward
+    ('starter', False, 1.0)
     """
 
-    __slots__ = ("_reference", "public", "world")
+    __slots__ = ("_news", "_reference", "public", "world")
 
     def __init__(
-        self, world: World[Any, Any], public: PublicTask, reference: Reference | None = None
+        self,
+        world: World[Any, Any],
+        public: PublicTask,
+        reference: Reference | None = None,
+        news: Sequence[News] = (),
     ) -> None:
+        require_type(public, PublicTask, "public", "a world's task, such as another task's `public`")
         self.world = world
         self.public = public
         self._reference = reference
+        self._news = tuple(news)
 
     @property
     def id(self) -> str:
@@ -65,5 +89,24 @@ class Task:
             raise ReplanError(f"Task {self.id} has no reference, so it can be solved but not graded.")
         return self._reference
 
+    @property
+    def live(self) -> bool:
+        """Whether news arrives while it is played."""
+        return bool(self._news)
+
+    @property
+    def news(self) -> tuple[News, ...]:
+        return self._news
+
+    @property
+    def whole(self) -> Task:
+        """The ordinary task with all the news known, which the reference belongs to."""
+        return Task(self.world, self._news[-1].known, self._reference) if self._news else self
+
     def __repr__(self) -> str:
         return f"<Task {self.id}: {self.world.name}, {self.split}, {self.tier}>"
+
+
+def require_task(task: object) -> None:
+    """Refuse what a public function was given in place of a task."""
+    require_type(task, Task, "task", 'a Task, as from replan.load_pack("rail")[task_id]')

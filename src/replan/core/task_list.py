@@ -5,12 +5,15 @@ from pathlib import Path
 
 from replan.core.errors import ReplanError
 from replan.core.files import replacing
+from replan.core.limits import MB, read_limited
+
+MAX_TASK_LIST_BYTES = 16 * MB
 
 
 def read_task_list(path: Path) -> list[str]:
     """The ids in the order of the file, each once."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = read_limited(path, "a task list", MAX_TASK_LIST_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise ReplanError(f"{path} is not UTF-8 text. Save it as UTF-8, with one task id a line.") from None
     lines = (line.strip() for line in text.splitlines())

@@ -13,6 +13,19 @@ class Violation(Struct, frozen=True, kw_only=True):
     last: int  # inclusive, in the world's unit of time
     text: str
 
+    @property
+    def blamed(self) -> tuple[str, ...]:
+        """The subjects that break the rule."""
+        return ()
+
+
+class CostItem(Struct, frozen=True, gc=False):
+    """What one subject of a plan pays under one term of the cost."""
+
+    subject: str  # as its plan entry names it
+    term: str
+    amount: int
+
 
 class Verdict(Struct, frozen=True, kw_only=True):
     """A plan's outcome. It holds nothing from the reference, so it is safe to show during an episode."""
@@ -23,6 +36,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     size: int  # how many things the task plans
     clean: int  # how many of them no violation blames
     delivered: float  # the share of the task's work that the clean ones do, which `dense` pays for
+    items: Sequence[CostItem] = ()  # none of them 0. If a world gives any, they add up to the cost
 
     @property
     def legal(self) -> bool:

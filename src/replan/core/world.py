@@ -1,42 +1,68 @@
 """The contract between a world and everything that is written once."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+import msgspec
 
 from replan.core.drawer import Drawer
 from replan.core.errors import ReplanError
+from replan.core.fitting import fit
+from replan.core.live import Live
 from replan.core.plans import Plan
 from replan.core.solving import Limits, Solution
 from replan.core.task import PublicTask, Reference
 from replan.core.verdict import Verdict
+
+if TYPE_CHECKING:
+    from replan.core.generation import Generator
+    from replan.core.repairing import Mended
 
 T = TypeVar("T", bound=PublicTask)
 V = TypeVar("V", bound=Verdict)
 
 Detail = Literal["compact", "full"]
 
+CHECK_TOKENS = 2_350  # a world's share of a compact check, whatever the plan
 
-class World(ABC, Generic[T, V]):
-    """One kind of schedule: its rules, its words, its solver and its tasks.
+
+class WireNames:
+    """What OpenEnv's clients call a world. Set these only to match the names of an existing server."""
+
+    name: str
+
+    @cached_property
+    def env_name(self) -> str:
+        """In OpenEnv's Task API."""
+        return self.name
+
+    @cached_property
+    def env_prefix(self) -> str:
+        """Of the environment variables that set this world's limits, as in PREFIX_MAX_CHECKS."""
+        return self.name.upper().replace("-", "_")
+
+    rubric_name = "PlanRubric"
+    clean_name = "clean"  # the rubric child that scores illegal plans
+
+
+class World(WireNames, ABC, Generic[T, V]):
+    """One kind of schedule. A new world writes the first part, and the rest has defaults.
 
     Only `grade_fields` is given a reference. Import solvers, drawers and charts inside the methods that use
     them, so that grading stays light.
     """
 
+    # What every world writes.
+
     name: str  # on the command line and in packs
     title: str  # what the agent does, in one line
-    env_name: str  # in OpenEnv's Task API
-    env_prefix: str  # of environment variables that set this world's limits, as in PREFIX_MAX_CHECKS
-    rubric_name: str
-    clean_name: str  # the rubric child that scores illegal plans
-    size_name: str  # what `size` counts, in the plural
-    rules_version: int  # goes up with any change to what is legal or what it costs
-    prompt_version: int  # goes up with any change to the text that the agent reads
     task_type: type[T]
-    verdict_type: type[V]
-    entry_schema: Mapping[str, Any]  # JSON Schema of one plan entry
+    entry_schema: Mapping[str, Any]  # JSON Schema of one plan entry. Its first property names the subject
     policies: Mapping[str, Callable[[T], Plan]]  # built-in baselines; "greedy" is required
     pack_path: Path  # the pack that ships
 
@@ -45,22 +71,7 @@ class World(ABC, Generic[T, V]):
         """The verdict on a plan. It never raises, whatever the entries are."""
 
     @abstractmethod
-    def gap_k(self, task: T) -> int:
-        """The cost added to optimum less floor, to give the scale on which a plan's gap is measured."""
-
-    @abstractmethod
-    def floor(self, task: T) -> int:
-        """The cost that no plan can avoid."""
-
-    @abstractmethod
     def solve(self, task: T, limits: Limits) -> Solution: ...
-
-    @abstractmethod
-    def size(self, task: T) -> int: ...
-
-    @abstractmethod
-    def group(self, task: T) -> str:
-        """The stretch of the record that the task is cut from. Tasks that share one are not independent."""
 
     @abstractmethod
     def rules_text(self, task: T) -> str:
@@ -73,17 +84,58 @@ class World(ABC, Generic[T, V]):
     def example_plan(self, task: T) -> Plan:
         """A few readable entries that show the format, and give no hint."""
 
-    @abstractmethod
-    def check_fields(self, task: T, verdict: V, detail: Detail) -> dict[str, Any]:
-        """A check as JSON. The episode adds `feasible`, `cost`, `entry_problems` and the budget."""
+    # What a world may refine.
 
-    @abstractmethod
+    rules_version = 1  # goes up with any change to what is legal or what it costs
+    prompt_version = 1  # goes up with any change to the text that the agent reads
+    verdict_type: type[Verdict] = Verdict
+    size_name = "subjects"  # what `size` counts, in the plural
+
+    @property
+    def subject_key(self) -> str:
+        """The key by which an entry names what it plans."""
+        return str(next(iter(self.entry_schema["properties"])))
+
+    def floor(self, task: T) -> int:
+        """The cost that no plan can avoid."""
+        return 0
+
+    def gap_k(self, task: T) -> int:
+        """The cost added to optimum less floor, to give the scale on which a plan's gap is measured."""
+        return 100
+
+    def size(self, task: T) -> int:
+        return self.simulate(task, []).size
+
+    def group(self, task: T) -> str:
+        """The stretch of the record that the task is cut from. Tasks that share one are not independent."""
+        return task.task_id
+
+    def outline(self, line: bytes) -> tuple[int, str]:
+        """The size and group of the task on a line of a pack. Read less than all of it, to list faster."""
+        task = msgspec.json.decode(line, type=self.task_type)
+        return self.size(task), self.group(task)
+
+    def disruptions(self, task: T) -> Sequence[str]:
+        """The kinds of disruption in the task, each once, for reports."""
+        return ()
+
+    def long_names(self, task: T) -> Mapping[str, str]:
+        """The full names behind the codes in a task's notices, for searching."""
+        return {}
+
+    def real_cost(self, task: T) -> int | None:
+        """The cost of what really happened, if the task is a recorded disruption."""
+        return None
+
     def check_lines(self, task: T, verdict: V, detail: Detail) -> list[str]:
         """A check as plain text. The episode adds legality, the cost, entry problems and the budget."""
+        lines = [violation.text for violation in verdict.violations]
+        return lines if detail == "full" else fit(lines, CHECK_TOKENS)
 
-    @abstractmethod
-    def drawer(self, record: Path | None, held_out: frozenset[int] | None) -> Drawer[T]:
-        """Draws tasks from an imported record, or the shipped one. `held_out` are eval's ISO weeks."""
+    def check_fields(self, task: T, verdict: V, detail: Detail) -> dict[str, Any]:
+        """A check as JSON. The episode adds `feasible`, `cost`, `entry_problems` and the budget."""
+        return {"violations": self.check_lines(task, verdict, detail)}
 
     def submit_fields(self, verdict: V) -> dict[str, Any]:
         """Further keys in the reply to a legal submission."""
@@ -92,6 +144,28 @@ class World(ABC, Generic[T, V]):
     def grade_fields(self, task: T, verdict: V | None, reference: Reference) -> dict[str, Any]:
         """Further keys in the final `metadata.grade`. The verdict is None for an unreadable plan."""
         return {}
+
+    # What a world may add. Each turns on one feature.
+
+    def repair(self, task: T, entries: list[object]) -> Mended | None:
+        """A legal plan near an illegal one, or None. It is deterministic, and needs no solver."""
+        return None
+
+    def solve_around(self, task: T, plan: Plan, free: Collection[str], limits: Limits) -> Solution:
+        """The cheapest legal plan in which all but the `free` subjects do as under the legal `plan`."""
+        raise ReplanError(f"The {self.name} world cannot solve for part of a plan.")
+
+    def drawer(self, record: Path | None, held_out: frozenset[int] | None) -> Drawer[T]:
+        """Draws tasks from an imported record, or the shipped one. `held_out` are eval's ISO weeks."""
+        raise ReplanError(f"The {self.name} world draws no tasks to build a pack from.")
+
+    def generator(self) -> Generator[T]:
+        """Invents tasks by level and seed."""
+        raise ReplanError(f"The {self.name} world has no levels: it generates no tasks.")
+
+    def live(self) -> Live[T]:
+        """Lets news arrive as the clock runs."""
+        raise ReplanError(f"The {self.name} world has no live play.")
 
     def chart(self, task: T, verdict: V) -> str:
         """The plan as an SVG document."""
