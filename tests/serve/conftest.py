@@ -5,9 +5,11 @@ import sys
 import pytest
 
 import replan
-import replan.serve.framework  # so that OpenEnv's clients are imported without Gradio
 from replan.core.task_list import write_task_list
+from replan.serve.fast_start import import_openenv_quickly
 from tests.servers import running, serving
+
+import_openenv_quickly()  # before the tests import its clients, which would bring in Gradio
 
 LEAN = """
 import sys

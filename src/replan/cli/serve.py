@@ -3,6 +3,7 @@
 from cyclopts import App
 
 from replan.cli.common import err
+from replan.serve.fast_start import import_openenv_quickly
 from replan.serve.settings import VARIABLES, Settings
 
 command = App(name="serve", config=VARIABLES)
@@ -14,6 +15,7 @@ def serve(settings: Settings) -> None:
     count = len(settings.served_pack())  # a mistake is reported before the slow imports
     style = settings.episode_options().style
 
+    import_openenv_quickly()
     from replan.serve.app import create_app
     from replan.serve.run import run
 

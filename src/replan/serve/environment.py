@@ -92,7 +92,7 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
             raise HTTPException(400, str(error)) from None
         self.close()
         self.play = play
-        self._reset_rubric()
+        self.rubric.reset()
         return self._first_observation(play)
 
     def step(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
@@ -101,7 +101,7 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
         step = self.host.step(play, call.make)
         observation = self._observation(call, step, _ending(play) if step.done else {})
         if step.done:
-            self._apply_rubric(action, observation)
+            self.rubric(action, observation)
             observation.metadata["rubric"] = {name: r.last_score for name, r in self.rubric.named_rubrics()}
         return observation
 

@@ -1,44 +1,11 @@
-"""The parts of OpenEnv that the server uses, imported without the parts that it does not.
+"""The parts of OpenEnv that the server uses. No other module touches its private members."""
 
-OpenEnv's packages import Gradio whenever it is installed, and `openai` for the sake of one rubric. Those are
-most of its start-up time and memory, and the lean image has neither.
-"""
+from contextlib import suppress
+from typing import Any
 
-import importlib
-import importlib.util
-import sys
-from pathlib import Path
-
-
-def _import_server_without_gradio() -> None:
-    web = "openenv.core.env_server.web_interface"
-    if web in sys.modules:
-        return
-    sys.modules[web] = None  # type: ignore[assignment]  # OpenEnv then carries on as if it were not installed
-    try:
-        importlib.import_module("openenv.core.env_server")
-    finally:
-        del sys.modules[web]
-
-
-def _import_rubric_without_openai() -> None:
-    """Load the one module under its own name, where a later import of its package will find it."""
-    name = "openenv.core.rubrics.base"
-    if name in sys.modules:
-        return
-    [core] = sys.modules["openenv.core"].__path__
-    spec = importlib.util.spec_from_file_location(name, Path(core, "rubrics", "base.py"))
-    if spec and spec.loader:
-        sys.modules[name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[name])
-
-
-_import_server_without_gradio()
-_import_rubric_without_openai()
-
-from openenv.core.env_server.http_server import HTTPEnvServer  # noqa: E402
-from openenv.core.env_server.interfaces import Environment  # noqa: E402
-from openenv.core.env_server.mcp_types import (  # noqa: E402
+from openenv.core.env_server.http_server import HTTPEnvServer
+from openenv.core.env_server.interfaces import Environment
+from openenv.core.env_server.mcp_types import (
     CallToolAction,
     CallToolObservation,
     ListToolsAction,
@@ -47,7 +14,7 @@ from openenv.core.env_server.mcp_types import (  # noqa: E402
     ToolError,
     ToolErrorType,
 )
-from openenv.core.env_server.types import (  # noqa: E402
+from openenv.core.env_server.types import (
     Action,
     EnvironmentMetadata,
     GetTaskRangeRequest,
@@ -56,7 +23,11 @@ from openenv.core.env_server.types import (  # noqa: E402
     Observation,
     State,
 )
-from openenv.core.rubrics.base import Rubric  # noqa: E402
+
+# This package needs `openai`, which the lean image lacks. Its `base` has been loaded by the time it fails.
+with suppress(ModuleNotFoundError):
+    import openenv.core.rubrics  # noqa: F401
+from openenv.core.rubrics.base import Rubric
 
 __all__ = [
     "Action",
@@ -66,14 +37,39 @@ __all__ = [
     "EnvironmentMetadata",
     "GetTaskRangeRequest",
     "GetTaskRequest",
-    "HTTPEnvServer",
     "ListTasksRequest",
     "ListToolsAction",
     "ListToolsObservation",
     "Observation",
+    "OpenEnvServer",
     "Rubric",
     "State",
     "Tool",
     "ToolError",
     "ToolErrorType",
 ]
+
+
+class OpenEnvServer(HTTPEnvServer):
+    """OpenEnv's server, with public names for what it keeps private about its sessions."""
+
+    def session_ids(self) -> list[str]:
+        """The sessions that are open."""
+        return list(self._session_info)
+
+    def touch(self, session_id: str | None) -> None:
+        """Note that a session is in use."""
+        if session_id:
+            self._update_session_activity(session_id)
+
+    async def end_session(self, session_id: str) -> None:
+        """Close a session's environment, and free its slot."""
+        await self._destroy_session(session_id)
+
+    def session_opened(self, session_id: str) -> None:
+        """Called for each new session, in the task that serves its client."""
+
+    async def _create_session(self) -> tuple[str, Any]:
+        session_id, environment = await super()._create_session()
+        self.session_opened(session_id)
+        return session_id, environment

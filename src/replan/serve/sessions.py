@@ -1,7 +1,7 @@
 """OpenEnv's server, with every idle session reclaimed.
 
 OpenEnv's own reaper passes over a session that a silent `MCPToolClient` is attached to, and leaves other
-sockets open on a closed environment. This is the one place that uses its private methods.
+sockets open on a closed environment.
 """
 
 import asyncio
@@ -16,7 +16,7 @@ from typing import Any
 from starlette.types import Message, Send
 
 from replan.serve.environment import EpisodeState, PlanEnvironment
-from replan.serve.framework import HTTPEnvServer
+from replan.serve.framework import OpenEnvServer
 from replan.serve.host import Host
 
 
@@ -44,7 +44,7 @@ class Socket:
 current_socket: ContextVar[Socket | None] = ContextVar("current_socket", default=None)
 
 
-class Sessions(HTTPEnvServer):
+class Sessions(OpenEnvServer):
     def __init__(self, host: Host, style: type[PlanEnvironment]) -> None:
         self.host = host
         self.factory = functools.partial(style, host)
@@ -55,15 +55,16 @@ class Sessions(HTTPEnvServer):
             "state_cls": EpisodeState,
             "reset_observation_cls": style.reset_observation_cls,
         }
-        known = inspect.signature(HTTPEnvServer).parameters  # the Arena's older OpenEnv lacks some
+        known = inspect.signature(OpenEnvServer).parameters  # the Arena's older OpenEnv lacks some
         options = {name: value for name, value in wanted.items() if name in known}
         super().__init__(self.factory, style.action_cls, style.observation_cls, **options)
         host.metrics.sessions.set_function(lambda: self.active_sessions)
         host.metrics.max_sessions.set(host.settings.max_sessions)
 
-    def touch(self, session_id: str | None) -> None:
-        if session_id:
-            self._update_session_activity(session_id)
+    def session_opened(self, session_id: str) -> None:
+        if socket := current_socket.get():
+            socket.session_id = session_id
+            self.sockets[session_id] = socket
 
     async def reclaim_idle(self) -> None:
         """Run for as long as the server does."""
@@ -71,7 +72,7 @@ class Sessions(HTTPEnvServer):
         while True:
             await asyncio.sleep(min(timeout / 4, 5))
             self.host.reclaim_idle()
-            await asyncio.gather(*(self._reclaim(id_) for id_ in self._session_info if self._idle(id_)))
+            await asyncio.gather(*(self._reclaim(id_) for id_ in self.session_ids() if self._idle(id_)))
 
     def _idle(self, session_id: str) -> bool:
         info = self.get_session_info(session_id)
@@ -86,11 +87,4 @@ class Sessions(HTTPEnvServer):
             await socket.close(
                 f"Reclaimed after {seconds:g} idle seconds. Connect again, and reset or resume."
             )
-        await self._destroy_session(session_id)
-
-    async def _create_session(self) -> tuple[str, Any]:
-        session_id, environment = await super()._create_session()
-        if socket := current_socket.get():
-            socket.session_id = session_id
-            self.sockets[session_id] = socket
-        return session_id, environment
+        await self.end_session(session_id)
