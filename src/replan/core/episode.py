@@ -259,7 +259,8 @@ class Episode:
 
     def _ended(self) -> Step:
         message = f"The episode is over: {_ENDINGS[self.end_reason or 'finished']}."
-        return Step(self._style.ended(message, self._submission and self._submission.answer), done=True)
+        submitted = self._submission.answer if self._submission else None
+        return Step(self._style.ended(message, submitted), done=True)
 
 
 def _text(plan: object) -> str | None:

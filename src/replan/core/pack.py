@@ -1,17 +1,20 @@
-"""A pack in memory: an index of its tasks, each parsed when it is first used."""
+"""A pack in memory: an index of its tasks, each parsed when it is used."""
 
-import random
+import functools
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from replan.core.drawer import Source, seeded
+from replan.core.choosing import choose
+from replan.core.drawer import Source
 from replan.core.errors import ReplanError, shown, unknown
-from replan.core.plans import EntryProblemError, Plan, read_whole
-from replan.core.task import SPLITS, Reference, Task
+from replan.core.generation import is_generated, rebuild
+from replan.core.task import SPLITS, Task
+from replan.core.task_line import decode_task, invalid_task
 from replan.core.world import World
 
 
@@ -28,129 +31,168 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     build: dict[str, Any] = {}  # the builder's own figures, such as drops by reason
 
 
-@dataclass(slots=True)
-class Row:
-    """One line of a pack."""
+@dataclass(frozen=True, slots=True, eq=False)
+class PackLine:
+    """One task of a pack, unparsed."""
 
     id: str
     split: str
     tier: str
-    line: bytes
-    task: Task | None = None
-
-
-class _StoredReference(msgspec.Struct):
-    optimal_cost: int | None = None
-    optimal_plan: Plan = []
-    floor_cost: int | None = None
-
-
-class _Stored(msgspec.Struct):
-    reference: _StoredReference | None = None
+    text: bytes | None  # None for a generated task, which its id rebuilds
 
 
 class Pack:
-    """The tasks of one world. Index it by task id, or iterate over it."""
+    """The tasks of one world. Index it by task id, or iterate over it.
 
-    def __init__(self, world: World[Any, Any], manifest: Manifest, rows: Sequence[Row]) -> None:
+    Its length, its iteration and `counts` cover the tasks that it stores. Asked by id or by split, it also
+    gives generated tasks and, if it is the shipped pack, those of the `unseen`, `hard` and `live` splits.
+
+    Examples
+    --------
+    >>> pack = replan.load_pack("rail")
+    >>> pack.counts
+    {'train': 1000, 'eval': 100, 'starter': 200}
+    >>> pack[pack.ids("eval")[0]].split
+    'eval'
+    """
+
+    def __init__(
+        self,
+        world: World[Any, Any],
+        manifest: Manifest,
+        rows: Sequence[PackLine],
+        companions: Mapping[str, Callable[[], "Pack"]] | None = None,
+        generates: bool = True,
+    ) -> None:
         self.world = world
         self.manifest = manifest
-        self._rows = {row.id: row for row in rows}
+        self.generates = generates
+        self._companions = dict(companions or {})  # by split, each opened when it is asked for
+        self._lines = {line.id: line for line in rows}
         self._splits: dict[str, list[str]] = {split: [] for split in SPLITS}
-        for row in rows:
-            self._splits.setdefault(row.split, []).append(row.id)
-        if len(self._rows) < len(rows):
-            [(twice, _)] = Counter(row.id for row in rows).most_common(1)
+        for line in rows:
+            self._splits.setdefault(line.split, []).append(line.id)
+        if len(self._lines) < len(rows):
+            [(twice, _)] = Counter(line.id for line in rows).most_common(1)
             raise ReplanError(f"The pack has more than one task with the id {shown(twice)}.")
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._lines)
 
     def __iter__(self) -> Iterator[Task]:
-        return (self[task_id] for task_id in self._rows)
+        return (self[task_id] for task_id in self._lines)
 
     def __contains__(self, task_id: object) -> bool:
-        return isinstance(task_id, str) and task_id in self._rows
+        return isinstance(task_id, str) and task_id in self._lines
 
     def __getitem__(self, task_id: str) -> Task:
-        if task_id not in self:
-            raise unknown("task", task_id, self._rows)
-        row = self._rows[task_id]
-        if row.task is None:
-            row.task = self._parse(row)
-        return row.task
+        line = self._line(task_id)
+        return _generated(self.world, line.id) if line.text is None else _parsed(self.world, line.text)
 
     def __repr__(self) -> str:
         return f"<Pack {self.world.name}: {self.counts}>"
 
     @property
     def counts(self) -> dict[str, int]:
-        """The number of tasks in each split that has any."""
+        """The number of tasks in each split that it stores."""
         return {split: len(ids) for split, ids in self._splits.items() if ids}
+
+    @property
+    def splits(self) -> list[str]:
+        """Every split that can be asked for."""
+        return [*self.counts, *self._companions]
+
+    def for_split(self, split: str | None) -> "Pack":
+        """The pack that stores a split, with its own manifest and checksum."""
+        return self._companions[split]() if isinstance(split, str) and split in self._companions else self
 
     def ids(self, split: str | None = None, tier: str | None = None) -> list[str]:
         """Task ids in pack order, found without parsing any task."""
-        ids = self._rows if split is None else self._split(split)
+        if split is not None and split not in self.splits:
+            raise unknown("split", split, self.splits)
+        pack = self.for_split(split)
+        ids = pack._lines if split is None else pack._splits[split]
         if tier is None:
             return list(ids)
-        tiers = dict.fromkeys(row.tier for row in self._rows.values())
-        if tier not in tiers:
-            raise unknown("tier", tier, tiers)
-        return [task_id for task_id in ids if self._rows[task_id].tier == tier]
+        if tier not in pack.tiers():
+            raise unknown("tier", tier, pack.tiers())
+        return [task_id for task_id in ids if pack._lines[task_id].tier == tier]
 
-    def subset(self, ids: Collection[str]) -> "Pack":
-        """A pack of only these tasks, in pack order. It keeps the whole pack's manifest."""
-        for task_id in ids:
-            if task_id not in self:
-                raise unknown("task", task_id, self._rows)
-        wanted = set(ids)
-        return Pack(self.world, self.manifest, [row for row in self._rows.values() if row.id in wanted])
+    def tiers(self) -> list[str]:
+        """The tiers of the tasks that it stores."""
+        return list(dict.fromkeys(line.tier for line in self._lines.values()))
+
+    def offers(self, task_id: object) -> bool:
+        """Whether `pack[task_id]` names a task, stored here or not."""
+        return self._find(task_id) is not None
+
+    def needs_proof(self, task_id: str) -> bool:
+        """Whether `pack[task_id]` has to be generated, which takes the solver and some time."""
+        return self._line(task_id).text is None
+
+    def subset(self, ids: Collection[str], *, generates: bool = False) -> "Pack":
+        """A pack that offers only these tasks, in pack order. It keeps the whole pack's manifest."""
+        wanted = {line.id: line for line in map(self._line, ids)}
+        stored = [wanted.pop(task_id) for task_id in self._lines if task_id in wanted]
+        return Pack(self.world, self.manifest, [*stored, *wanted.values()], generates=generates)
 
     def pick(
-        self, task_id: str | None = None, split: str | None = None, index: object = None, seed: object = None
+        self,
+        task_id: str | None = None,
+        split: str | None = None,
+        index: object = None,
+        seed: object = None,
+        *,
+        tier: str | None = None,
+        level: object = None,
+        live: bool | None = None,
     ) -> Task:
-        """The task that a reset asks for: by id, else by index, else by seed, else at random.
+        """The task that a reset asks for: by id, else by level, else by index, else by seed, else at random.
 
-        The split is `train` by default, or the first one there is in a pack without it.
+        The split is `train` by default, or the first one there is in a pack without it. With a `level`, the
+        seed names a generated task.
         """
-        if task_id is not None:
-            return self[task_id]
-        split = next(iter(self.counts), "train") if split is None else split
-        ids = self._split(split)
-        if index is not None:
-            position = _whole(index, "index")
-            if not 0 <= position < len(ids):
-                raise ReplanError(f"Split {split} has indices 0 to {len(ids) - 1}, not {position}.")
-            return self[ids[position]]
-        if seed is None:
-            return self[random.SystemRandom().choice(ids)]  # trainers seed the global generator
-        number = seed if type(seed) is int else _whole(seed, "seed")
-        return self[ids[int(seeded(f"seed {number:x}").random() * len(ids))]]
+        return self[self.choose(task_id, split, index, seed, tier=tier, level=level, live=live)]
 
-    def _split(self, split: str) -> list[str]:
-        if not isinstance(split, str) or not self._splits.get(split):
-            raise unknown("split", split, self.counts)
-        return self._splits[split]
+    choose = choose
 
-    def _parse(self, row: Row) -> Task:
+    def outline(self, task_id: str) -> tuple[PackLine, int, str]:
+        """A stored task's line, size and group, for a list."""
+        line = self._line(task_id)
+        if line.text is None:
+            public = self[task_id].public
+            return line, self.world.size(public), self.world.group(public)
         try:
-            public = msgspec.json.decode(row.line, type=self.world.task_type)
-            stored = msgspec.json.decode(row.line, type=_Stored).reference
+            return line, *self.world.outline(line.text)
         except msgspec.DecodeError as error:
-            raise ReplanError(f"Task {row.id} is not a valid {self.world.name} task: {error}.") from None
-        if stored is None or stored.optimal_cost is None:
-            return Task(self.world, public)
-        floor = self.world.floor(public) if stored.floor_cost is None else stored.floor_cost
-        if floor > stored.optimal_cost:
-            raise ReplanError(f"Task {row.id} has an optimum of {stored.optimal_cost}, below its floor.")
-        reference = Reference(
-            optimal_cost=stored.optimal_cost, optimal_plan=stored.optimal_plan, floor_cost=floor
-        )
-        return Task(self.world, public, reference)
+            raise invalid_task(self.world, line.text, error) from None
+
+    def parse(self, task_id: str) -> Task:
+        """`pack[task_id]`, for one pass over many tasks: it keeps none of them."""
+        text = self._line(task_id).text
+        return self[task_id] if text is None else decode_task(self.world, text)
+
+    def validate(self) -> None:
+        """Raise for the first stored task that could not be played, rather than when a trainer draws it."""
+        for line in self._lines.values():
+            if line.text is not None:
+                _ = decode_task(self.world, line.text).reference
+
+    def _line(self, task_id: object) -> PackLine:
+        if (line := self._find(task_id)) is None:
+            raise unknown("task", task_id, self._lines)
+        return line
+
+    def _find(self, task_id: object) -> PackLine | None:
+        if not isinstance(task_id, str):
+            return None
+        if task_id in self._lines:
+            return self._lines[task_id]
+        if self.generates and is_generated(self.world, task_id):
+            return PackLine(task_id, "train", re.findall(r"level-\d+", task_id)[-1], None)
+        lines = (opened()._lines.get(task_id) for opened in self._companions.values())
+        return next(filter(None, lines), None)
 
 
-def _whole(value: object, what: str) -> int:
-    try:
-        return read_whole(value, what)
-    except EntryProblemError as problem:
-        raise ReplanError(f"The {problem}.") from None
+_parsed = functools.lru_cache(maxsize=4096)(decode_task)  # the shipped packs fit, and a huge one is bounded
+_generated = functools.lru_cache(maxsize=256)(rebuild)  # so the rollouts of a group share one proof

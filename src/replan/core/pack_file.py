@@ -5,9 +5,9 @@ The files that RailSimEnv and PortSimEnv publish are the same without the manife
 
 import gzip
 import hashlib
-import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,13 +16,32 @@ import msgspec
 from replan.core.drawer import Source
 from replan.core.errors import ReplanError
 from replan.core.files import replacing
-from replan.core.pack import Manifest, Pack, Row
+from replan.core.limits import MB, read_chunks
+from replan.core.pack import Manifest, Pack, PackLine
 from replan.core.task import PublicTask, Task
+from replan.core.task_line import encode_task
 from replan.core.world import World
 
 PACK_FORMAT = 1
+LIVE_PACK_FORMAT = 2  # adds `news`. A reader of format 1 would ignore it and misgrade, so it must refuse
+
+MAX_PACK_BYTES = 2_000 * MB
+MAX_LINE_BYTES = 16 * MB
+MAX_LINES = 1_000_000
 
 S = TypeVar("S")
+
+
+def pack_of(
+    world: World[Any, Any],
+    tasks: Iterable[Task],
+    *,
+    sources: Sequence[Source] = (),
+    command: str = "",
+    build: Mapping[str, Any] | None = None,
+) -> Pack:
+    """A pack in memory, as `write_pack` would store it."""
+    return Pack(world, *_encoded(world, tasks, sources, command, build))
 
 
 def write_pack(
@@ -35,85 +54,114 @@ def write_pack(
     build: Mapping[str, Any] | None = None,
 ) -> Manifest:
     """Write a pack whole or not at all. The same tasks give the same bytes."""
-    tasks = list(tasks)
-    body = b"".join(
-        msgspec.json.encode({**msgspec.to_builtins(task.public), "reference": task.reference}) + b"\n"
-        for task in tasks
-    )
-    manifest = Manifest(
-        replan_pack=PACK_FORMAT,
-        world=world.name,
-        rules_version=world.rules_version,
-        counts=dict(Counter(task.split for task in tasks)),
-        checksum=hashlib.sha256(body).hexdigest(),
+    manifest, lines = _encoded(world, tasks, sources, command, build)
+    body = b"\n".join([msgspec.json.encode(manifest), *(line.text or b"" for line in lines), b""])
+    with replacing(path) as draft:
+        draft.write_bytes(gzip.compress(body, mtime=0))
+    return manifest
+
+
+def read_pack(
+    path: Path,
+    worlds: Mapping[str, World[Any, Any]],
+    *,
+    companions: Mapping[str, Callable[[], Pack]] | None = None,
+    older_rules: bool = False,
+) -> Pack:
+    """Open a pack. One proven under older rules is refused, unless the caller regrades it and says so."""
+    texts = _texts(path)
+    if (first := next(texts, None)) is None:
+        raise ReplanError(f"{path} is empty.")
+    fields = _decode(path, *first, dict[str, Any])
+    if "replan_pack" in fields:
+        manifest = _manifest(path, fields, first)
+        world, lines = worlds[manifest.world], _lines(path, texts)
+        if manifest.checksum != _checksum(lines):
+            raise ReplanError(f"{path} does not match its checksum: it was cut short or edited.")
+    else:
+        world, lines = _recognise(path, fields, worlds), _lines(path, chain([first], texts))
+        manifest = _plain_manifest(world, lines, rules_version=1)
+    if manifest.rules_version > world.rules_version:
+        raise ReplanError(f"{path} was proven under newer {world.name} rules. Upgrade replan.")
+    if manifest.rules_version < world.rules_version and not older_rules:
+        raise ReplanError(
+            f"{path} was proven under version {manifest.rules_version} of the {world.name} rules, so its "
+            f"optima may be wrong under version {world.rules_version}. Build it again."
+        )
+    return Pack(world, manifest, lines, companions)
+
+
+def _encoded(
+    world: World[Any, Any],
+    tasks: Iterable[Task],
+    sources: Sequence[Source],
+    command: str,
+    build: Mapping[str, Any] | None,
+) -> tuple[Manifest, list[PackLine]]:
+    lines, live = [], False
+    for task in tasks:
+        lines.append(PackLine(task.id, task.split, task.tier, encode_task(task)))
+        live |= task.live
+    manifest = msgspec.structs.replace(
+        _plain_manifest(world, lines, world.rules_version),
+        replan_pack=LIVE_PACK_FORMAT if live else PACK_FORMAT,
         sources=tuple(sources),
         command=command,
         build=dict(build or {}),
     )
-    with replacing(path) as draft:
-        draft.write_bytes(gzip.compress(msgspec.json.encode(manifest) + b"\n" + body, mtime=0))
-    return manifest
+    return manifest, lines
 
 
-def read_pack(path: Path, worlds: Mapping[str, World[Any, Any]]) -> Pack:
-    data = _read(path)
-    lines = [(number, line) for number, line in enumerate(data.split(b"\n"), 1) if line.strip()]
-    if not lines:
-        raise ReplanError(f"{path} is empty.")
-    first = _decode(path, *lines[0], dict[str, Any])
-    if "replan_pack" in first:
-        manifest = _manifest(path, first, lines.pop(0))
-        if manifest.checksum != _checksum(lines):
-            raise ReplanError(f"{path} does not match its checksum: it was cut short or edited.")
-        world = worlds[manifest.world]
-        if manifest.rules_version > world.rules_version:
-            raise ReplanError(f"{path} was proven under newer {world.name} rules. Upgrade replan.")
-        return Pack(world, manifest, _rows(path, lines))
-    world = _recognise(path, first, worlds)
-    rows = _rows(path, lines)
-    counts = dict(Counter(row.split for row in rows))
-    manifest = Manifest(
-        replan_pack=PACK_FORMAT, world=world.name, rules_version=1, counts=counts, checksum=_checksum(lines)
+def _plain_manifest(world: World[Any, Any], lines: Sequence[PackLine], rules_version: int) -> Manifest:
+    return Manifest(
+        replan_pack=PACK_FORMAT,
+        world=world.name,
+        rules_version=rules_version,
+        counts=dict(Counter(line.split for line in lines)),
+        checksum=_checksum(lines),
     )
-    return Pack(world, manifest, rows)
 
 
-def _read(path: Path) -> bytes:
+def _texts(path: Path) -> Iterator[tuple[int, bytes]]:
+    """The lines that are not blank, with their numbers, read no further than they are asked for."""
+    count, rest = 0, b""
+    for chunk in chain(read_chunks(path, "a pack", MAX_PACK_BYTES), [b"\n"]):
+        *whole, rest = (rest + chunk).split(b"\n")
+        if len(rest) > MAX_LINE_BYTES or count + len(whole) > MAX_LINES:
+            raise ReplanError(
+                f"{path} is too large: a pack has at most {MAX_LINES:,} lines of {MAX_LINE_BYTES // MB} MB."
+            )
+        for number, line in enumerate(whole, count + 1):
+            text = line.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\r")
+            if text.strip():
+                yield number, text
+        count += len(whole)
+
+
+def _lines(path: Path, texts: Iterable[tuple[int, bytes]]) -> list[PackLine]:
+    heads = ((_decode(path, number, text, PublicTask), text) for number, text in texts)
+    return [PackLine(head.task_id, head.split, head.difficulty, text) for head, text in heads]
+
+
+def _decode(path: Path, number: int, text: bytes, kind: type[S]) -> S:
     try:
-        data = path.read_bytes()
-        if data.startswith(b"\x1f\x8b"):
-            data = gzip.decompress(data)
-    except (OSError, EOFError, zlib.error) as error:
-        raise ReplanError(
-            f"Cannot read the pack {path}: {getattr(error, 'strerror', None) or error}."
-        ) from None
-    return data.removeprefix(b"\xef\xbb\xbf")
-
-
-def _decode(path: Path, number: int, line: bytes, kind: type[S]) -> S:
-    try:
-        return msgspec.json.decode(line, type=kind)
+        return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ReplanError(f"{path} is not a pack of JSON Lines: line {number}: {error}.") from None
 
 
 def _manifest(path: Path, fields: dict[str, Any], line: tuple[int, bytes]) -> Manifest:
-    if fields["replan_pack"] != PACK_FORMAT:
-        raise ReplanError(f"{path} has a pack format newer than {PACK_FORMAT}. Upgrade replan.")
+    if fields["replan_pack"] not in (PACK_FORMAT, LIVE_PACK_FORMAT):
+        raise ReplanError(f"{path} has a pack format newer than {LIVE_PACK_FORMAT}. Upgrade replan.")
     return _decode(path, *line, Manifest)
 
 
-def _checksum(lines: list[tuple[int, bytes]]) -> str:
+def _checksum(lines: Iterable[PackLine]) -> str:
     digest = hashlib.sha256()
-    for _, line in lines:
-        digest.update(line.removesuffix(b"\r"))
+    for line in lines:
+        digest.update(line.text or b"")
         digest.update(b"\n")
     return digest.hexdigest()
-
-
-def _rows(path: Path, lines: list[tuple[int, bytes]]) -> list[Row]:
-    heads = ((_decode(path, number, line, PublicTask), line) for number, line in lines)
-    return [Row(head.task_id, head.split, head.difficulty, line) for head, line in heads]
 
 
 def _recognise(path: Path, fields: dict[str, Any], worlds: Mapping[str, World[Any, Any]]) -> World[Any, Any]:

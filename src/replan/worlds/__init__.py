@@ -10,6 +10,7 @@ from typing import Any
 from replan.core.errors import ReplanError, shown, unknown
 from replan.core.pack import Pack
 from replan.core.pack_file import read_pack
+from replan.core.task import COMPANION_SPLITS
 from replan.core.world import World
 
 # Each module has a `WORLD`.
@@ -33,7 +34,7 @@ class _Registry(Mapping[str, World[Any, Any]]):
 
     def __getitem__(self, name: str) -> World[Any, Any]:
         modules = self._modules()
-        if name not in modules:
+        if not isinstance(name, str) or name not in modules:
             raise unknown("world", name, modules)
         try:
             world: World[Any, Any] = importlib.import_module(modules[name]).WORLD
@@ -42,7 +43,7 @@ class _Registry(Mapping[str, World[Any, Any]]):
         return world
 
     def __contains__(self, name: object) -> bool:
-        return name in self._modules()
+        return isinstance(name, str) and name in self._modules()
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._modules())
@@ -55,12 +56,21 @@ WORLDS: Mapping[str, World[Any, Any]] = _Registry()
 
 
 def load_pack(source: str | os.PathLike[str]) -> Pack:
-    """Open a world's shipped pack by the world's name, or a pack or published `tasks.jsonl[.gz]` by path."""
-    path = WORLDS[source].pack_path if isinstance(source, str) and source in WORLDS else Path(source)
-    if not path.is_file():
+    """Open a world's shipped pack by the world's name, or a pack or published `tasks.jsonl[.gz]` by path.
+
+    Examples
+    --------
+    >>> replan.load_pack("port")
+    <Pack port: {'train': 1056, 'eval': 100, 'starter': 200}>
+    """
+    if not isinstance(source, str | os.PathLike):
+        raise ReplanError(f"source must be a world's name or a pack's path, not {shown(source)}.")
+    shipped = isinstance(source, str) and source in WORLDS
+    path = WORLDS[str(source)].pack_path if shipped else Path(source)
+    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
         raise ReplanError(f"{shown(str(source))} is neither a pack file nor a world ({', '.join(WORLDS)}).")
     stat = path.stat()
-    return _opened(path.resolve(), stat.st_mtime_ns, stat.st_size)
+    return _opened(path.resolve(), shipped, stat.st_mtime_ns, stat.st_size)
 
 
 def world_pack(world: str, path: str | os.PathLike[str] | None = None) -> Pack:
@@ -72,6 +82,15 @@ def world_pack(world: str, path: str | os.PathLike[str] | None = None) -> Pack:
     return pack
 
 
-@functools.lru_cache(maxsize=16)
-def _opened(path: Path, *_stamp: int) -> Pack:
+@functools.lru_cache(maxsize=32)
+def _opened(path: Path, shipped: bool, *_stamp: int) -> Pack:
+    files = {split: path.with_name(f"{split}.jsonl.gz") for split in COMPANION_SPLITS if shipped}
+    companions = {
+        split: functools.partial(_companion, file) for split, file in files.items() if file.is_file()
+    }
+    return read_pack(path, WORLDS, companions=companions)
+
+
+@functools.cache
+def _companion(path: Path) -> Pack:
     return read_pack(path, WORLDS)
