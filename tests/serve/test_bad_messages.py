@@ -6,9 +6,11 @@ import re
 import pytest
 
 import replan
+from replan.core.calls import MAX_NESTING, TOO_DEEP, TOO_LARGE
 from replan.core.plans import MAX_PLAN_ENTRIES
-from replan.serve.messages import MAX_MESSAGE_BYTES, MAX_NESTING, TOO_DEEP, TOO_LARGE
-from tests.serve.wire import action, post, text_of, wire
+from replan.serve.client import RemoteEpisode
+from replan.serve.messages import MAX_MESSAGE_BYTES
+from tests.serve.wire import action, new_session, post, rpc, text_of, wire
 
 # As JSON text, since Python could not write some of them. Each with what the answer must say.
 PLANS = {
@@ -19,7 +21,7 @@ PLANS = {
     "null byte": (r'"\u0000"', "not valid JSON"),
     "object": ('{"a": 1}', "not an object"),
     "too many entries": (json.dumps([{}] * (MAX_PLAN_ENTRIES + 1)), f"at most {MAX_PLAN_ENTRIES}"),
-    "deep": ("[" * MAX_NESTING + "]" * MAX_NESTING, TOO_DEEP),
+    "deep": ("[" * (MAX_NESTING + 1) + "]" * (MAX_NESTING + 1), TOO_DEEP),
     "too deep for pydantic": ("[" * 400 + "]" * 400, TOO_DEEP),
     "too deep for Python": ("[" * 200_000 + "]" * 200_000, TOO_DEEP),
     "too large": (json.dumps("x" * MAX_MESSAGE_BYTES), TOO_LARGE),
@@ -71,9 +73,7 @@ def test_a_bad_plan_gets_an_observation_that_names_the_problem(playing, name):
 
 @pytest.mark.parametrize("sent", ACTIONS)
 def test_a_bad_action_gets_an_observation_and_costs_a_call(playing, sent):
-    assert re.search(
-        r"Unknown tool|An action is|must be an object|one JSON object", text_of(playing.step(sent))
-    )
+    assert re.search(r"Unknown tool|An action is|called no tool|one JSON object", text_of(playing.step(sent)))
     state = playing.state()
     assert (state["tool_calls"], state["checks_used"]) == (1, 0)
 
@@ -93,10 +93,42 @@ def test_what_is_unambiguous_is_read(tools, task, best):
         assert client.ask("step", sent)["reward"] == 1.0
 
 
-def test_an_unknown_tool_is_marked_as_openenv_marks_it(tools):
-    with wire(tools) as client:
+def test_nesting_near_pythons_own_limit_is_refused_wherever_it_is_first_noticed(playing):
+    for depth in range(900, 1000, 10):
+        assert TOO_DEEP in text_of(playing.use("check_plan", "[" * depth + "]" * depth))
+
+
+def test_a_refused_call_is_marked_as_openenv_and_mcp_mark_it(tools):
+    session = new_session(tools)
+    with wire(tools, f"/ws?session_id={session}") as client:
         client.reset()
         assert client.call("solve")["observation"]["error"]["error_type"] == "tool_not_found"
+        assert client.call("check_plan")["observation"]["error"]["error_type"] == "invalid_args"
+        calls = [("solve", {}), ("", {}), ("check_plan", "{"), ("check_plan", '{"plan": []}')]
+        results = [rpc(tools, "tools/call", name=n, arguments=a, session_id=session) for n, a in calls]
+        assert [reply["result"]["isError"] for reply in results] == [True, True, True, False]
+        assert client.state()["tool_calls"] == 6
+    rpc(tools, "openenv/session/close", session_id=session)
+
+
+@pytest.mark.parametrize(("style", "world"), [("tools", "rail"), ("arena", "port")])
+def test_our_client_sends_calls_and_replies_as_they_were_written(request, style, world):
+    task = replan.load_pack(world).pick(index=0)
+    whole = json.dumps({"tool": "submit_plan", "plan": task.reference.optimal_plan})
+    moves = [
+        lambda episode: episode.step("functions.check_plan", '{"plan": []}'),
+        lambda episode: episode.step(None, 3),
+        lambda episode: episode.step("submit_plan", whole, cut_off=True),
+        lambda episode: episode.reply(whole, cut_off=True),
+        lambda episode: episode.reply("Let me think."),
+        lambda episode: episode.reply({"tool_name": "submit_plan", "arguments": whole}),
+        lambda episode: episode.reply('<think>{}</think>{"tool": "check_plan", "plan": []}'),
+        lambda episode: episode.step("submit_plan", whole),
+    ]
+    local = replan.Episode(task, style=style)
+    with RemoteEpisode(request.getfixturevalue(style).url, task.id) as remote:
+        assert [move(remote) for move in moves] == [move(local) for move in moves]
+    assert (remote.reward, local.calls_used) == (1.0, len(moves))
 
 
 @pytest.mark.parametrize("name", PLANS)
@@ -131,7 +163,3 @@ def test_no_body_is_a_server_error(tools, path):
     ]
     assert max(post(tools, path, body).status_code for body in bodies) < 500
     assert "Traceback" not in tools.log()
-
-
-def test_the_web_ui_takes_no_larger_uploads(tools):
-    assert post(tools, "/web/gradio_api/upload", "x" * (2**20 + 1)).status_code == 413

@@ -67,3 +67,11 @@ def test_a_full_store_refuses_a_new_episode_rather_than_lose_a_live_one(tight):
     assert step(tight, other, "submit_plan", []).status_code == 409
     assert [step(tight, token, "submit_plan", []).status_code for token in (one, third)] == [200, 200]
     assert tight.metric("replan_resumable_episodes") == 2
+
+
+def test_the_token_may_be_in_arguments_that_are_text_or_beside_the_action(tools, task, best):
+    token = new_token(tools, task_id=task.id)
+    inside = {"tool_name": "check_plan", "arguments": json.dumps({"plan": [], "episode_token": token})}
+    assert json.loads(text_of(post(tools, "/step", {"action": inside}).json()))["calls_left"] == 23
+    beside = post(tools, "/step", {"action": "No call.", "episode_token": token})
+    assert json.loads(text_of(beside.json()))["calls_left"] == 22

@@ -145,9 +145,9 @@ def test_the_limits_hold_across_every_route(tools, task, best):
         call["params"] = {"name": "check_plan", "arguments": carried}
         routes = [
             lambda: text_of(client.call("check_plan", plan=best)),
-            lambda: rpc(tools, "tools/call", name="check_plan", arguments={}, session_id=session)["result"][
-                "data"
-            ],
+            lambda: rpc(tools, "tools/call", name="check_plan", arguments=carried, session_id=session)[
+                "result"
+            ]["data"],
             lambda: text_of(post(tools, "/step", {"action": action("check_plan", **carried)}).json()),
             lambda: client.ask("mcp", call)["result"]["data"],
             lambda: other.raw(json.dumps(call))["result"]["content"][0]["text"],
@@ -162,12 +162,13 @@ def test_the_limits_hold_across_every_route(tools, task, best):
     assert "grade" not in late["metadata"]
 
 
-def test_a_submit_without_a_plan_ends_the_episode_and_a_second_pays_nothing(tools, task, best):
+def test_a_submit_without_a_plan_costs_a_call_and_a_second_submit_pays_nothing(tools, task, best):
     with wire(tools) as client:
         client.reset(task_id=task.id)
-        first, second = client.call("submit_plan"), client.call("submit_plan", plan=best)
-    assert (first["done"], first["reward"], second["reward"]) == (True, 0.0, 0.0)
-    assert second["metadata"] == first["metadata"]
+        refused = client.call("submit_plan", orders=best)
+        assert (refused["done"], client.state()["tool_calls"]) == (False, 1)
+        first, second = client.call("submit_plan", plan=[]), client.call("submit_plan", plan=best)
+    assert (first["done"], second["reward"], second["metadata"]) == (True, 0.0, first["metadata"])
 
 
 def test_the_task_api(tools, rail):

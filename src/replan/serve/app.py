@@ -2,64 +2,52 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
-from importlib.util import find_spec
+from contextlib import asynccontextmanager
 
 import msgspec
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from starlette.routing import Route
 
 from replan.core.errors import ReplanError
 from replan.serve.arena import ArenaEnvironment
 from replan.serve.client import ServerInfo
 from replan.serve.gate import Gate
 from replan.serve.host import Host
-from replan.serve.on_demand import OnDemand
 from replan.serve.run import allow_open_files
 from replan.serve.sessions import Sessions
 from replan.serve.settings import Settings
 from replan.serve.task_api import task_api
 from replan.serve.tools import ToolsEnvironment
 from replan.serve.viewer import mount_viewer
+from replan.serve.web import mount_web
 
 
 def create_app(settings: Settings) -> FastAPI:
+    """The ASGI app that `replan serve` runs."""
     host = Host(settings)
     style = ArenaEnvironment if host.options.style == "arena" else ToolsEnvironment
     sessions = Sessions(host, style)
-    running = AsyncExitStack()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         allow_open_files(4 * settings.max_sessions + 1024)  # an `MCPToolClient` holds two connections
         reclaiming = asyncio.create_task(sessions.reclaim_idle())
-        async with running:
-            yield
+        yield
         reclaiming.cancel()
 
     # The version is that of OpenEnv's HTTP API, which `openenv validate` reads here.
     app = FastAPI(title=host.pack.world.env_name, version="1.0.0", lifespan=lifespan)
-    app.add_middleware(Gate, sessions=sessions, read_action=style.read_action)
+    app.add_middleware(Gate, sessions=sessions, carrier=style.carrier)
     app.exception_handler(ReplanError)(_bad_request)
     app.exception_handler(RequestValidationError)(_invalid_request)
     app.include_router(task_api(host.pack))
     _add_status(app, host)
     sessions.register_routes(app)
     mount_viewer(app, host.pack, host.options, live=host.live, map_path=settings.map)
-    if settings.web and style is ToolsEnvironment and find_spec("gradio"):
-        web = OnDemand(lambda: _web_app(sessions), running)
-        app.router.routes += [Route(path, web) for path in ("/", "/web", "/web/{rest:path}")]
-    return app
-
-
-def _web_app(sessions: Sessions) -> FastAPI:
-    from replan.serve.viewer.web_tab import mount_web  # Gradio takes longer to import than all the rest
-
-    app = FastAPI()
-    mount_web(app, sessions.host.pack, sessions.factory, sessions.action_cls, sessions.observation_cls)
+    if settings.web and style is ToolsEnvironment:
+        mount_web(app)
     return app
 
 

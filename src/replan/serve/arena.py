@@ -9,12 +9,12 @@ from typing import Annotated, Any
 from pydantic import Field, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
-from replan.core.episode import Step
-from replan.core.errors import shown
+from replan.core.episode import Episode, Step
 from replan.core.replies import ARENA_TOOLS
-from replan.serve.environment import Call, PlanEnvironment
+from replan.serve.environment import PlanEnvironment
 from replan.serve.framework import Action, Observation
 from replan.serve.host import Play
+from replan.serve.messages import SEALED, SentStep
 
 _PLAN = {"anyOf": [{"type": "array", "items": {"type": "object"}}, {"type": "string"}, {"type": "null"}]}
 
@@ -46,19 +46,24 @@ class ArenaEnvironment(PlanEnvironment):
     observation_cls = reset_observation_cls = ArenaObservation
 
     @staticmethod
-    def read_action(sent: object, refusal: str | None) -> dict[str, Any]:
-        if isinstance(sent, dict) and refusal is None:
-            return {"tool": sent.get("tool"), "plan": sent.get("plan")}
-        refusal = refusal or f'A reply is one JSON object with "tool" and "plan", not {shown(sent)}.'
-        return {"tool": None, "metadata": {"refusal": refusal}}
+    def carrier(sent: SentStep) -> dict[str, Any]:
+        return {"tool": None, "metadata": sent.seal()}
 
-    def _call(self, action: ArenaAction) -> Call:
-        return Call(action.tool, action.plan, refusal=action.metadata.get("refusal"))
+    def _sent(self, action: ArenaAction) -> SentStep:
+        if SEALED in action.metadata:
+            return SentStep.unseal(action.metadata)
+        return SentStep({"tool": action.tool, "plan": action.plan})
+
+    def _deliver(self, sent: SentStep, episode: Episode) -> Step:
+        action = sent.action
+        if sent.tool_call and isinstance(action, dict):
+            return episode.step(action.get("tool_name"), action.get("arguments"), cut_off=sent.cut_off)
+        return episode.reply(action, cut_off=sent.cut_off)
 
     def _first_observation(self, play: Play) -> Observation:
         return ArenaObservation(output=play.episode.prompt, metadata={"task_id": play.episode.task.id})
 
-    def _observation(self, call: Call, step: Step, metadata: dict[str, Any]) -> Observation:
+    def _observation(self, sent: SentStep, step: Step, metadata: dict[str, Any]) -> Observation:
         for told in ("violations", "parse_problems"):  # the output already lists them
             metadata.get("grade", {}).pop(told, None)
         return ArenaObservation(output=step.text, reward=step.reward, done=step.done, metadata=metadata)

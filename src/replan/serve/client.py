@@ -15,6 +15,7 @@ import msgspec
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import connect
 
+from replan.core.calls import Refusal
 from replan.core.episode import Step
 from replan.core.errors import ReplanError, shown
 from replan.core.grading import RewardName
@@ -22,6 +23,8 @@ from replan.core.options import EpisodeOptions, Style
 from replan.core.world import Detail
 
 S = TypeVar("S")
+
+_REFUSALS: dict[str, Refusal] = {"tool_not_found": "unknown_tool", "invalid_args": "malformed"}
 
 
 class LostEpisodeError(ReplanError):
@@ -48,13 +51,16 @@ class _Tasks(msgspec.Struct):
 
 
 def server_info(url: str) -> ServerInfo:
+    """What the server at this URL serves."""
     return _fetch(url, "healthz", ServerInfo)
 
 
-def served_ids(url: str) -> list[str]:
+def served_ids(url: str, split: str | None = None) -> list[str]:
+    """The ids of the splits that the server lists, or of one split, which it may serve only when asked."""
     info = server_info(url)
-    splits = (_fetch(url, f"{info.env_name}/tasks", _Tasks, {"split": split}) for split in info.tasks)
-    return [task.task_id for split in splits for task in split.tasks]
+    names = list(info.tasks) if split is None else [split]
+    splits = (_fetch(url, f"{info.env_name}/tasks", _Tasks, {"split": name}) for name in names)
+    return [task.task_id for listed in splits for task in listed.tasks]
 
 
 class RemoteEpisode:
@@ -92,7 +98,9 @@ class RemoteEpisode:
 
     def reset(self, task_id: str) -> None:
         """Start another episode in the same session."""
-        first = self._exchange("reset", {"task_id": task_id, **self._options})["observation"]
+        first = self._exchange({"type": "reset", "data": {"task_id": task_id, **self._options}})[
+            "observation"
+        ]
         self.metadata: dict[str, Any] = first["metadata"]  # of the latest observation
         self.style: Style = "arena" if "output" in first else "tools"
         self.instructions: str = first.get("output") or self.metadata["instructions"]
@@ -101,17 +109,18 @@ class RemoteEpisode:
         self.done = False
         self.reward = 0.0  # paid so far
 
+    def step(self, name: object, arguments: object = None, *, cut_off: bool = False) -> Step:
+        """Send a tool call as it was written. See `Episode.step`."""
+        action = {"type": "call_tool", "tool_name": name, "arguments": arguments}
+        return self._act(action, cut_off=cut_off, tool_call=self.style == "arena")
+
+    def reply(self, text: object, *, cut_off: bool = False) -> Step:
+        """Send a whole reply as it was written. See `Episode.reply`."""
+        return self._act(text if self.style == "arena" or isinstance(text, str) else "", cut_off=cut_off)
+
     def call(self, tool: object, plan: object = None) -> Step:
-        action = {"tool": tool, "plan": plan}
-        if self.style == "tools":
-            action = {"type": "call_tool", "tool_name": tool, "arguments": {"plan": plan}}
-        reply = self._exchange("step", action)
-        seen = reply["observation"]
-        text = seen["output"] if self.style == "arena" else seen["result"]["content"][0]["text"]
-        self.metadata = seen["metadata"]
-        self.done = reply["done"]  # both are on the envelope only
-        self.reward += reply["reward"]
-        return Step(text, reply["reward"], reply["done"])
+        """`step`, with the plan in place of the arguments."""
+        return self.step(tool, {"plan": plan})
 
     def check(self, plan: object) -> Step:
         return self.call("check_plan", plan)
@@ -136,10 +145,22 @@ class RemoteEpisode:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _exchange(self, kind: str, data: dict[str, Any]) -> dict[str, Any]:
+    def _act(self, action: object, **flags: bool) -> Step:
+        reply = self._exchange(
+            {"type": "step", "data": action} | {flag: True for flag in flags if flags[flag]}
+        )
+        seen = reply["observation"]
+        text = seen["output"] if self.style == "arena" else seen["result"]["content"][0]["text"]
+        refused = _REFUSALS.get(seen["error"]["error_type"]) if seen.get("error") else None
+        self.metadata = seen["metadata"]
+        self.done = reply["done"]  # both are on the envelope only
+        self.reward += reply["reward"]
+        return Step(text, reply["reward"], reply["done"], refused)
+
+    def _exchange(self, message: dict[str, Any]) -> dict[str, Any]:
         try:
             with suppress(ConnectionClosed):  # a full server says why before it closes, so read on
-                self._socket.send(json.dumps({"type": kind, "data": data}))
+                self._socket.send(json.dumps(message))
             reply = json.loads(self._socket.recv(self._timeout))
             if reply["type"] == "observation":
                 return dict(reply["data"])
@@ -149,7 +170,7 @@ class RemoteEpisode:
         except (OSError, WebSocketException) as error:
             why = f"the connection closed: {error}"
         self.close()  # replies have no ids, so a late one would be taken for the answer to the next call
-        raise LostEpisodeError(f"The {kind} failed: {why}")
+        raise LostEpisodeError(f"The {message['type']} failed: {why}")
 
 
 def _base(url: str) -> str:

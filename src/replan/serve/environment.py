@@ -3,7 +3,7 @@
 import time
 import uuid
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any, ClassVar
 
@@ -13,6 +13,7 @@ from replan.core.episode import Episode, Step
 from replan.core.errors import ReplanError, shown
 from replan.serve.framework import Action, Environment, EnvironmentMetadata, Observation, Rubric, State
 from replan.serve.host import Host, Play
+from replan.serve.messages import SentStep
 from replan.serve.rubric import plan_rubric
 
 _NO_EPISODE = (
@@ -24,21 +25,6 @@ _NO_SUCH_TOKEN = (
     "No episode has this episode_token: it lay idle for too long, or it ended and made room for others, or "
     "it belongs to another replica or an earlier run of this server. Call reset to start again."
 )
-
-
-@dataclass(frozen=True)
-class Call:
-    """What an action asks for, whatever its style."""
-
-    tool: object
-    plan: object = None
-    token: object = None
-    refusal: object = None  # why the message that this call stands in for could not be read
-
-    def make(self, episode: Episode) -> Step:
-        if isinstance(self.refusal, str):
-            return episode.refuse(self.refusal)
-        return episode.call(self.tool, self.plan)
 
 
 class EpisodeState(State):
@@ -69,17 +55,21 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
 
     @staticmethod
     @abstractmethod
-    def read_action(sent: object, refusal: str | None) -> dict[str, Any]:
-        """An action that OpenEnv will accept: the one that was sent, or else one that carries a refusal."""
+    def carrier(sent: SentStep) -> dict[str, Any]:
+        """An action that OpenEnv will accept, with this step sealed inside it."""
 
     @abstractmethod
-    def _call(self, action: Any) -> Call: ...
+    def _sent(self, action: Any) -> SentStep:
+        """The step that an action carries."""
+
+    @abstractmethod
+    def _deliver(self, sent: SentStep, episode: Episode) -> Step: ...
 
     @abstractmethod
     def _first_observation(self, play: Play) -> Observation: ...
 
     @abstractmethod
-    def _observation(self, call: Call, step: Step, metadata: dict[str, Any]) -> Observation: ...
+    def _observation(self, sent: SentStep, step: Step, metadata: dict[str, Any]) -> Observation: ...
 
     def reset(self, /, seed: object = None, episode_id: object = None, **given: Any) -> Observation:
         """Start an episode. Unknown keywords are ignored, as trainers pass whole dataset rows."""
@@ -96,10 +86,13 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
         return self._first_observation(play)
 
     def step(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
-        call = self._call(action)
-        play = self._find(call)
-        step = self.host.step(play, call.make)
-        observation = self._observation(call, step, _ending(play) if step.done else {})
+        sent = self._sent(action)
+        play = self._find(sent)
+        step = self.host.step(
+            play,
+            lambda episode: episode.refuse(sent.refusal) if sent.refusal else self._deliver(sent, episode),
+        )
+        observation = self._observation(sent, step, _ending(play) if step.done else {})
         if step.done:
             self.rubric(action, observation)
             observation.metadata["rubric"] = {name: r.last_score for name, r in self.rubric.named_rubrics()}
@@ -150,16 +143,16 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
             raise ReplanError("Only the tools style has resumable episodes.")
         return bool(resumable)
 
-    def _find(self, call: Call) -> Play:
-        """The episode that a call is for. Having none is an error, never a reward of 0."""
-        token = call.token
+    def _find(self, sent: SentStep) -> Play:
+        """The episode that a step is for. Having none is an error, never a reward of 0."""
+        token = sent.token
         if token is None and self.play and not self.play.episode.done:
             token = self.play.token  # the host may have reclaimed it
         play = self.play if token is None else self.host.find(token)
         if play is None:
             self.host.metrics.lost_steps.inc()
             why = _NO_EPISODE if token is None else _NO_SUCH_TOKEN
-            raise HTTPException(409, f"{call.refusal} {why}" if isinstance(call.refusal, str) else why)
+            raise HTTPException(409, f"{sent.refusal} {why}" if sent.refusal else why)
         if self.play is None or self.play.token or self.play.episode.done:
             self.play = play  # the session follows a token, unless that would lose an episode of its own
         return play

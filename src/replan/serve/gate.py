@@ -12,11 +12,12 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from replan.serve.messages import (
     MAX_MESSAGE_BYTES,
     TOO_LARGE,
-    ReadAction,
+    Carrier,
     RefusedError,
     encode,
     read_frame,
     read_message,
+    read_rpc,
     read_step,
 )
 from replan.serve.sessions import Sessions, Socket, current_socket
@@ -28,10 +29,10 @@ _NO_SESSION = (
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, sessions: Sessions, read_action: ReadAction) -> None:
+    def __init__(self, app: ASGIApp, sessions: Sessions, carrier: Carrier) -> None:
         self.app = app
         self.sessions = sessions
-        self.read_action = read_action
+        self.carrier = carrier
         self._door = asyncio.Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -61,11 +62,11 @@ class Gate:
         await self.app(scope, replay, send)
 
     def _screen_body(self, path: str, raw: bytes) -> bytes:
-        if not raw or path.startswith("/web/gradio_api/"):  # Gradio's bodies need not be JSON objects
+        if not raw:
             return raw
         if path == "/step":
-            return encode(read_step(raw, self.read_action))
-        message = read_message(raw)
+            return encode(read_step(raw, self.carrier))
+        message = read_rpc(raw) if path == "/mcp" else read_message(raw)
         if path == "/mcp" and isinstance(params := message.get("params"), dict) and params.get("session_id"):
             self._require_session(params["session_id"])
         return encode(message)
@@ -105,7 +106,7 @@ class Gate:
             self.sessions.touch(socket.session_id)
             raw = event.get("bytes") or (event.get("text") or "").encode()
             try:
-                message = read_frame(raw, self.read_action) if path == "/ws" else read_message(raw)
+                message = read_frame(raw, self.carrier) if path == "/ws" else read_rpc(raw)
                 return {"type": "websocket.receive", "text": encode(message).decode()}
             except RefusedError as error:
                 answer = _error_frame(error) if path == "/ws" else _rpc_error(error)

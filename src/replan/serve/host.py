@@ -85,6 +85,7 @@ class Host:
     def step(self, play: Play, act: Callable[[Episode], Step]) -> Step:
         was_done = play.episode.done
         step = act(play.episode)
+        play.episode.forget()
         play.steps += 1
         if step.done and not was_done:
             self.metrics.ended.labels(play.episode.end_reason).inc()

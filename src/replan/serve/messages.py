@@ -2,24 +2,50 @@
 
 OpenEnv closes the socket, and so loses the episode, on JSON that Python cannot parse or pydantic cannot
 repeat in an error: deep nesting, a number of thousands of digits, half a surrogate pair, or no object at all.
+It also refuses a call of the wrong shape, which is the episode's to answer. So a step passes through it
+sealed, as one string.
 """
 
 import json
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-MAX_MESSAGE_BYTES = 1 << 20
-MAX_NESTING = 32
-_MAX_DIGITS = 400  # a longer number is cut to this, which is still out of every range
-_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)  # the quickest way to look for such a number
+from replan.core.calls import MAX_CALL_BYTES, MAX_DIGITS, TOO_DEEP, TOO_LARGE, too_deep
 
-TOO_LARGE = f"A message has at most {MAX_MESSAGE_BYTES} bytes."
-TOO_DEEP = f"A message is nested at most {MAX_NESTING} levels deep."
+MAX_MESSAGE_BYTES = MAX_CALL_BYTES
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)  # the quickest way to look for a huge number
+
+SEALED = "sealed_step"  # the key that a sealed step is under
 
 _OPENS_A_STEP = re.compile(rb'\s*\{\s*"type"\s*:\s*"step"')
 
-ReadAction = Callable[[object, str | None], dict[str, Any]]
+
+class SentStep(NamedTuple):
+    """A step as its client sent it."""
+
+    action: object = None
+    cut_off: bool = False  # the model ran out of tokens while writing the action
+    tool_call: bool = False  # the action is one, even in the arena style
+    token: object = None
+    refusal: str | None = None  # why the message that this stands in for could not be read
+
+    def seal(self) -> dict[str, str]:
+        try:
+            return {SEALED: json.dumps(self)}
+        except RecursionError:
+            return SentStep(refusal=TOO_DEEP).seal()
+
+    @staticmethod
+    def unseal(fields: dict[str, Any]) -> "SentStep":
+        try:
+            return SentStep(*json.loads(fields[SEALED]))
+        except RecursionError:
+            return SentStep(refusal=TOO_DEEP)
+
+
+Carrier = Callable[[SentStep], dict[str, Any]]
+"""Gives an action that OpenEnv accepts, with a step sealed inside it."""
 
 
 class RefusedError(Exception):
@@ -31,41 +57,55 @@ class RefusedError(Exception):
         self.status = status  # over HTTP
 
 
-def parse(raw: bytes) -> object:
+def parse(raw: bytes) -> dict[str, Any]:
+    """A JSON object within the limit on size."""
     if len(raw) > MAX_MESSAGE_BYTES:
         raise RefusedError(TOO_LARGE, status=413)
+    has_huge_number = b"0" * MAX_DIGITS in raw.translate(_ZEROS)
     try:
-        return json.loads(raw, parse_int=_cut_short if b"0" * _MAX_DIGITS in raw.translate(_ZEROS) else None)
+        message = json.loads(raw, parse_int=_cut_short if has_huge_number else None)
     except RecursionError:
         raise RefusedError(TOO_DEEP) from None
     except ValueError as error:
         raise RefusedError(f"Invalid JSON: {error}.", "INVALID_JSON") from None
+    if not isinstance(message, dict):
+        raise RefusedError("A message is a JSON object.")
+    return message
 
 
-def read_frame(raw: bytes, read_action: ReadAction) -> dict[str, Any]:
+def read_frame(raw: bytes, carrier: Carrier) -> dict[str, Any]:
     """A message to `/ws`. A step past a limit still reaches the episode, which answers with the refusal."""
     try:
-        message = _object(parse(raw))
+        message = parse(raw)
     except RefusedError as error:
         if error.code == "INVALID_JSON" or not _OPENS_A_STEP.match(raw):
             raise
-        return {"type": "step", "data": read_action(None, str(error))}
+        return {"type": "step", "data": carrier(SentStep(refusal=str(error)))}
     if message.get("type") == "step":
-        return {"type": "step", "data": _action(message.get("data"), read_action)}
+        return {"type": "step", "data": carrier(_step(message, message.get("data")))}
+    if message.get("type") == "mcp":
+        _seal_tool_call(message.get("data"))
     return _shallow(message)
 
 
-def read_step(raw: bytes, read_action: ReadAction) -> dict[str, Any]:
+def read_step(raw: bytes, carrier: Carrier) -> dict[str, Any]:
     """The body of a request to `/step`."""
-    message = _object(parse(raw))
+    message = parse(raw)
     if "action" not in message:
         raise RefusedError('A request to /step is {"action": {...}}.')
-    return {"action": _action(message["action"], read_action)}
+    return {"action": carrier(_step(message, message["action"]))}
+
+
+def read_rpc(raw: bytes) -> dict[str, Any]:
+    """A message to `/mcp`."""
+    message = parse(raw)
+    _seal_tool_call(message)
+    return _shallow(message)
 
 
 def read_message(raw: bytes) -> dict[str, Any]:
     """Any other message."""
-    return _shallow(_object(parse(raw)))
+    return _shallow(parse(raw))
 
 
 def encode(message: object) -> bytes:
@@ -74,35 +114,22 @@ def encode(message: object) -> bytes:
 
 
 def _cut_short(digits: str) -> int:
-    return int(digits[:_MAX_DIGITS])
+    return int(digits[:MAX_DIGITS])
 
 
-def _action(sent: object, read_action: ReadAction) -> dict[str, Any]:
-    action = read_action(sent, None)
-    return read_action(sent, TOO_DEEP) if _too_deep(action) else action
+def _step(envelope: dict[str, Any], action: object) -> SentStep:
+    cut_off, tool_call = (envelope.get(flag) is True for flag in ("cut_off", "tool_call"))
+    return SentStep(action, cut_off, tool_call, envelope.get("episode_token"))
 
 
-def _object(message: object) -> dict[str, Any]:
-    if not isinstance(message, dict):
-        raise RefusedError("A message is a JSON object.")
-    return message
+def _seal_tool_call(rpc: object) -> None:
+    if isinstance(rpc, dict) and rpc.get("method") == "tools/call" and isinstance(rpc.get("params"), dict):
+        params = rpc["params"]
+        action = {"tool_name": params.get("name"), "arguments": params.get("arguments")}
+        params.update(name=SEALED, arguments=_step(params, action).seal())
 
 
 def _shallow(message: dict[str, Any]) -> dict[str, Any]:
-    if _too_deep(message):
+    if too_deep(message):
         raise RefusedError(TOO_DEEP)
     return message
-
-
-def _too_deep(message: dict[str, Any]) -> bool:
-    level: list[Any] = [message]
-    for _ in range(MAX_NESTING):
-        level = [
-            inner
-            for outer in level
-            for inner in (outer.values() if type(outer) is dict else outer)
-            if type(inner) is dict or type(inner) is list
-        ]
-        if not level:
-            return False
-    return True

@@ -57,7 +57,7 @@ class Settings:
     map
         A GeoJSON file that replaces the drawn scenery in the viewer's 3D replay.
     web
-        Serve OpenEnv's web UI at /web, in the tools style and where Gradio is installed.
+        Serve the page at /web, in the tools style.
     """
 
     world: str

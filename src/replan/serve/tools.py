@@ -7,10 +7,9 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
-from replan.core.episode import Step
-from replan.core.errors import shown
+from replan.core.episode import Episode, Step
 from replan.core.replies import TOOLS, tool_schema
-from replan.serve.environment import Call, PlanEnvironment
+from replan.serve.environment import PlanEnvironment
 from replan.serve.framework import (
     CallToolAction,
     CallToolObservation,
@@ -22,9 +21,13 @@ from replan.serve.framework import (
     ToolErrorType,
 )
 from replan.serve.host import Play
-from replan.serve.messages import RefusedError, parse
+from replan.serve.messages import SEALED, RefusedError, SentStep, parse
 
 _SHAPE = 'An action is {"type": "call_tool", "tool_name": NAME, "arguments": {...}}.'
+_ERRORS = {
+    "unknown_tool": ToolError(error_type=ToolErrorType.TOOL_NOT_FOUND, message="There is no such tool."),
+    "malformed": ToolError(error_type=ToolErrorType.INVALID_ARGS, message="The action was refused."),
+}
 
 
 class ToolObservation(CallToolObservation):
@@ -36,7 +39,8 @@ class ToolObservation(CallToolObservation):
             return fields
         # Only `/mcp` dumps the whole model. There `MCPToolClient.call_tool()` looks for the text in `data`.
         # On the other routes a trainer may show a model every field, and a second copy would cost tokens.
-        return {**fields, **self.result, "data": self.result["content"][0]["text"]}
+        text = self.result["content"][0]["text"]
+        return {**fields, **self.result, "isError": self.result["is_error"], "data": text}
 
 
 class ToolsEnvironment(PlanEnvironment):
@@ -45,34 +49,10 @@ class ToolsEnvironment(PlanEnvironment):
     reset_observation_cls = Observation
 
     @staticmethod
-    def read_action(sent: object, refusal: str | None) -> dict[str, Any]:
-        fields = sent if isinstance(sent, dict) else {}
-        if fields.get("type") == "list_tools":
+    def carrier(sent: SentStep) -> dict[str, Any]:
+        if _field(sent.action, "type") == "list_tools":
             return {"type": "list_tools"}
-        tool, arguments = fields.get("tool_name"), fields.get("arguments")
-        if isinstance(arguments, str):  # as chat APIs hand them over
-            with suppress(RefusedError):
-                arguments = parse(arguments.encode(errors="replace"))
-        if fields.get("type", "call_tool") != "call_tool" or not isinstance(tool, str):
-            refusal = refusal or _SHAPE
-        elif not isinstance(arguments, dict | None):
-            refusal = (
-                refusal
-                or f'The arguments must be an object, as in {{"plan": [...]}}, not {shown(arguments)}.'
-            )
-        elif "plan" in fields:
-            refusal = refusal or f"The plan belongs in the arguments. {_SHAPE}"
-        arguments = arguments if isinstance(arguments, dict) else {}
-        action = {
-            "type": "call_tool",
-            "tool_name": tool if isinstance(tool, str) else "",
-            "arguments": arguments,
-        }
-        if refusal is None:
-            return action
-        token = arguments.get("episode_token")
-        kept = {"episode_token": token} if isinstance(token, str) else {}
-        return action | {"arguments": kept, "metadata": {"refusal": refusal}}
+        return {"type": "call_tool", "tool_name": SEALED, "arguments": sent.seal()}
 
     def step(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
         if not isinstance(action, ListToolsAction):
@@ -85,9 +65,21 @@ class ToolsEnvironment(PlanEnvironment):
             self.play.steps += 1
         return ListToolsObservation(tools=tools, reward=0.0, done=bool(self.play and self.play.episode.done))
 
-    def _call(self, action: CallToolAction) -> Call:
-        plan, token = action.arguments.get("plan"), action.arguments.get("episode_token")
-        return Call(action.tool_name, plan, token, action.metadata.get("refusal"))
+    def _sent(self, action: CallToolAction) -> SentStep:
+        sent = SentStep.unseal(action.arguments) if action.tool_name == SEALED else SentStep(dict(action))
+        return sent if sent.token is not None else sent._replace(token=_token(sent.action))
+
+    def _deliver(self, sent: SentStep, episode: Episode) -> Step:
+        action = sent.action
+        if isinstance(action, str):
+            return episode.reply(action, cut_off=sent.cut_off)
+        if not isinstance(action, dict) or action.get("type", "call_tool") != "call_tool":
+            return episode.refuse(_SHAPE)
+        if "plan" in action:
+            return episode.refuse(f"The plan belongs in the arguments. {_SHAPE}")
+        if "tool_name" not in action:
+            return episode.refuse(_SHAPE)
+        return episode.step(action["tool_name"], action.get("arguments"), cut_off=sent.cut_off)
 
     def _first_observation(self, play: Play) -> Observation:
         episode, task = play.episode, play.episode.task
@@ -106,17 +98,26 @@ class ToolsEnvironment(PlanEnvironment):
         }
         return Observation(metadata=metadata | {"episode_token": play.token} if play.token else metadata)
 
-    def _observation(self, call: Call, step: Step, metadata: dict[str, Any]) -> Observation:
-        error = None
-        if call.refusal is not None:
-            error = ToolError(error_type=ToolErrorType.INVALID_ARGS, message="The action was refused.")
-        elif call.tool not in TOOLS:
-            error = ToolError(error_type=ToolErrorType.TOOL_NOT_FOUND, message="There is no such tool.")
+    def _observation(self, sent: SentStep, step: Step, metadata: dict[str, Any]) -> Observation:
+        name = _field(sent.action, "tool_name")
         return ToolObservation(
-            tool_name=str(call.tool)[:60],
-            result={"content": [{"type": "text", "text": step.text}], "is_error": error is not None},
-            error=error,
+            tool_name=name[:60].encode(errors="replace").decode() if isinstance(name, str) else "",
+            result={"content": [{"type": "text", "text": step.text}], "is_error": step.refused is not None},
+            error=_ERRORS[step.refused] if step.refused else None,
             reward=step.reward,
             done=step.done,
             metadata=metadata,
         )
+
+
+def _field(value: object, key: str) -> object:
+    return value.get(key) if isinstance(value, dict) else None
+
+
+def _token(action: object) -> object:
+    """The episode token among a call's arguments, which may be JSON text."""
+    arguments = _field(action, "arguments")
+    if isinstance(arguments, str) and "episode_token" in arguments:
+        with suppress(RefusedError):
+            arguments = parse(arguments.encode(errors="replace"))
+    return _field(arguments, "episode_token")

@@ -1,0 +1,17 @@
+"""The page at `/web`: the viewer in one tab, and a playground for the tools in the other.
+
+OpenEnv's own page plays one episode for all visitors, and loading Gradio would stall a training server.
+"""
+
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.responses import RedirectResponse
+from starlette.staticfiles import StaticFiles
+
+
+def mount_web(app: Starlette) -> None:
+    """Add `/web/`, and send `/` there. The page asks nothing of any other host."""
+    for path in ("/", "/web"):
+        app.add_route(path, lambda _: RedirectResponse("web/"), include_in_schema=False)
+    app.mount("/web", StaticFiles(directory=Path(__file__).with_name("web_page"), html=True))
