@@ -1,35 +1,53 @@
-"""From a verdict to a reward."""
+"""From a plan to its grade."""
 
 import logging
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
 
+from replan.core import rewards
 from replan.core.errors import unknown
 from replan.core.plans import UnreadablePlanError, read_plan
-from replan.core.task import Task
+from replan.core.repairing import mend
+from replan.core.rewards import REWARDS as REWARDS
+from replan.core.rewards import RewardName as RewardName
+from replan.core.task import Task, require_task
 from replan.core.verdict import Verdict, Violation
-
-RewardName = Literal["standard", "dense"]
-REWARDS: tuple[RewardName, ...] = get_args(RewardName)
-
-LEGAL_BASE = 0.2  # every legal plan earns at least this, and every illegal one less
-_ILLEGAL_MOST = 0.1999
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Grade:
+    """What a plan is worth.
+
+    Attributes
+    ----------
+    legal, cost, reward
+        The cost is None if the plan is illegal.
+    violations, problems
+        The rules that it breaks, and the entries that cannot be read, or why the whole plan cannot.
+    clean_fraction
+        The share of the task that no violation blames.
+    quality
+        1.0 at the optimum, and 0.0 if the plan is illegal.
+    verdict
+        All that the simulator says. None if the plan is unreadable.
+
+    Examples
+    --------
+    >>> grade = replan.grade(replan.load_pack("port").pick(split="starter", index=0), [])
+    >>> grade.legal, grade.violations[0].text
+    (False, 'No entry for ship 0.')
+    """
+
     legal: bool = False
-    cost: int | None = None  # None if illegal
+    cost: int | None = None
     reward: float = 0.0
     violations: Sequence[Violation] = ()
-    problems: Sequence[str] = ()  # entry problems, or why the plan is unreadable
+    problems: Sequence[str] = ()
     clean_fraction: float = 0.0
-    quality: float = 0.0  # 1.0 at the optimum, 0.0 if illegal
-    verdict: Verdict | None = None  # None if the plan is unreadable
+    quality: float = 0.0
+    verdict: Verdict | None = None
 
 
 def simulate(task: Task, plan: object) -> Verdict:
@@ -39,23 +57,48 @@ def simulate(task: Task, plan: object) -> Verdict:
 
 
 def grade(task: Task, plan: object, reward: RewardName = "standard") -> Grade:
-    """Grade a plan, given as a list or as JSON text. No plan makes it raise."""
+    """Grade a plan, given as a list or as JSON text. No plan makes it raise.
+
+    A live task is graded with all its news known. `reward` is "standard", "dense" or "repaired".
+
+    Examples
+    --------
+    >>> task = replan.load_pack("port").pick(split="starter", index=0)
+    >>> replan.grade(task, task.reference.optimal_plan, reward="repaired").reward
+    1.0
+    >>> replan.grade(task, "no plan at all").reward
+    0.0
+    """
+    require_task(task)
     if reward not in REWARDS:
         raise unknown("reward", reward, REWARDS)
     try:
-        verdict = simulate(task, plan)
+        entries = read_plan(plan)
     except UnreadablePlanError as error:
         return Grade(problems=(str(error),))
-    counted = verdict.size + len(verdict.problems)
-    earned = verdict.clean if reward == "standard" else verdict.delivered * verdict.size
-    clean_fraction = earned / counted if counted else 1.0
+    task = task.whole
+    verdict = task.world.simulate(task.public, entries)
     if verdict.legal:
         quality = _quality(task, verdict.cost, reward)
-        score = LEGAL_BASE + (1 - LEGAL_BASE) * quality
-        return Grade(True, verdict.cost, score, (), (), 1.0, quality, verdict)
-    # Under `dense` a violation can blame only things that have no work left, which would cost nothing.
-    score = min(LEGAL_BASE * clean_fraction, _ILLEGAL_MOST)
-    return Grade(False, None, score, verdict.violations, verdict.problems, clean_fraction, 0.0, verdict)
+        return Grade(True, verdict.cost, rewards.legal_reward(quality, reward), (), (), 1.0, quality, verdict)
+    clean = _clean_fraction(verdict, reward)
+    score = _by_repair(task, entries, verdict) if reward == "repaired" else rewards.clean_reward(clean)
+    return Grade(False, None, score, verdict.violations, verdict.problems, clean, 0.0, verdict)
+
+
+def _clean_fraction(verdict: Verdict, reward: RewardName) -> float:
+    counted = verdict.size + len(verdict.problems)
+    earned = verdict.delivered * verdict.size if reward == "dense" else verdict.clean
+    return earned / counted if counted else 1.0
+
+
+def _by_repair(task: Task, entries: list[object], verdict: Verdict) -> float:
+    if (found := mend(task, entries)) is None:
+        return 0.0
+    mended, cost = found
+    distances = [change.distance for change in mended.changes]
+    quality = _quality(task, cost, "repaired")
+    return rewards.repaired_reward(quality, distances, verdict.size, len(verdict.problems))
 
 
 def _quality(task: Task, cost: int, reward: RewardName) -> float:
@@ -63,5 +106,4 @@ def _quality(task: Task, cost: int, reward: RewardName) -> float:
     if cost < optimum:
         log.error("%s: a legal plan costs %d, below the stored optimum: its proof is wrong", task.id, cost)
         return 1.0
-    gap = (cost - optimum) / (optimum - floor + task.world.gap_k(task.public))
-    return math.exp(-gap / 0.5) if reward == "standard" else 1 / (1 + 2 * gap)
+    return rewards.quality((cost - optimum) / (optimum - floor + task.world.gap_k(task.public)), reward)

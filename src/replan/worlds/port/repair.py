@@ -22,8 +22,7 @@ def repair(task: PortTask, entries: list[object]) -> Mended | None:
     asked, _ = read_berthings(task, entries)
     wishes = {ship.id: _wish(task, ship, asked.get(ship.id)) for ship in task.ships}
     occupancy, stays = Occupancy(task), []
-    # Ships with no entry go last, so that they displace none that the plan did place.
-    for ship in sorted(task.ships, key=lambda ship: (ship.id not in asked, wishes[ship.id].hour)):
+    for ship in sorted(task.ships, key=lambda ship: wishes[ship.id].hour):
         if (stay := _nearest_stay(occupancy, ship, wishes[ship.id])) is None:
             return None
         occupancy.add(stay)
@@ -32,10 +31,14 @@ def repair(task: PortTask, entries: list[object]) -> Mended | None:
 
 
 def _wish(task: PortTask, ship: Ship, asked: Berthing | None) -> Berthing:
-    """The entry, brought within what the ship could do on an empty quay."""
+    """The entry, brought within the ship's own limits.
+
+    No entry stands for one that takes no thought, so leaving a ship out gains nothing over writing that.
+    """
     asked = asked or Berthing(ship.arrival, ship.planned_section or task.first_section, ship.std_cranes)
     cranes = min(max(asked.cranes, ship.min_cranes), ship.max_cranes, task.rules.crane_pool)
-    return Berthing(max(asked.hour, ship.arrival), asked.section, cranes)
+    section = max(task.first_section, min(asked.section, task.last_section - ship.sections + 1))
+    return Berthing(max(asked.hour, ship.arrival), section, cranes)
 
 
 def _nearest_stay(occupancy: Occupancy, ship: Ship, wish: Berthing) -> Stay | None:
@@ -45,15 +48,10 @@ def _nearest_stay(occupancy: Occupancy, ship: Ship, wish: Berthing) -> Stay | No
         if wait >= least:
             break
         if places := occupancy.places(ship, wish.hour + wait, wish.cranes):
-            section = _nearest_section(places, _on_quay(occupancy.task, ship, wish.section))
-            shift = abs(section - _on_quay(occupancy.task, ship, wish.section))
-            if wait + shift < least:
-                best, least = (wish.hour + wait, section), wait + shift
+            section = _nearest_section(places, wish.section)
+            if (distance := wait + abs(section - wish.section)) < least:
+                best, least = (wish.hour + wait, section), distance
     return best and stay_of(occupancy.task, ship, *best, wish.cranes)
-
-
-def _on_quay(task: PortTask, ship: Ship, section: int) -> int:
-    return max(task.first_section, min(section, task.last_section - ship.sections + 1))
 
 
 def _nearest_section(places: int, wanted: int) -> int:

@@ -1,0 +1,43 @@
+"""The formulas of the rewards. docs/rewards.md gives the reasons for their shapes."""
+
+import math
+from collections.abc import Iterable
+from typing import Literal, get_args
+
+RewardName = Literal["standard", "dense", "repaired"]
+REWARDS: tuple[RewardName, ...] = get_args(RewardName)
+LEGAL_FIRST: tuple[RewardName, ...] = ("standard", "dense")  # any legal plan beats every illegal one
+
+LEGAL_BASE = 0.2  # what those two pay for legality alone
+_ILLEGAL_MOST = 0.1999
+
+_REPAIR_SHARE = 0.5  # the most that an illegal plan gets of its repair's reward
+_TOUCHED = 0.2  # how much of a subject is lost by the smallest change to it
+_HALF_WAY = 8  # the distance at which half of the rest is lost
+_STRICTNESS = 5
+
+
+def quality(gap: float, reward: RewardName) -> float:
+    """1.0 at the optimum, and falling towards 0 as a legal plan's gap grows."""
+    return math.exp(-gap / 0.5) if reward == "standard" else 1 / (1 + 2 * gap)
+
+
+def legal_reward(quality: float, reward: RewardName) -> float:
+    return LEGAL_BASE + (1 - LEGAL_BASE) * quality if reward in LEGAL_FIRST else quality
+
+
+def clean_reward(clean_fraction: float) -> float:
+    """An illegal plan's, under `standard` and `dense`."""
+    # Under `dense` a violation can blame only things that have no work left, which would cost nothing.
+    return min(LEGAL_BASE * clean_fraction, _ILLEGAL_MOST)
+
+
+def repaired_reward(quality: float, distances: Iterable[float], size: int, problems: int) -> float:
+    """An illegal plan's under `repaired`, from its repair's quality and how far that moved each subject."""
+    kept = max(0.0, size - sum(map(_lost, distances))) / max(1, size + problems)
+    return _REPAIR_SHARE * quality * kept**_STRICTNESS
+
+
+def _lost(distance: float) -> float:
+    """It grows with every step, so that each step towards a legal plan is paid, and never reaches 1."""
+    return 1 - (1 - _TOUCHED) * _HALF_WAY / (_HALF_WAY + distance)

@@ -1,0 +1,20 @@
+"""Repair: join up the plan's runs, hold trains until none conflict, and cut the runs that end up too late.
+
+It never looks at a cost, and cuts a run only when it must, so it plans nothing well.
+"""
+
+from replan.core.repairing import Mended
+from replan.worlds.rail.plan import read_orders, write_plan
+from replan.worlds.rail.repair.changes import changes
+from replan.worlds.rail.repair.dispatcher import Dispatcher
+from replan.worlds.rail.simulator import simulate
+from replan.worlds.rail.task import RailTask
+
+
+def repair(task: RailTask, entries: list[object]) -> Mended | None:
+    """None if it finds no legal plan within its rounds."""
+    planned = simulate(task, read_orders(task, entries)[0])
+    mended = Dispatcher(task, planned).settle()
+    if mended is None:
+        return None
+    return Mended(write_plan(mended.orders), changes(task, planned, mended))

@@ -1,0 +1,129 @@
+"""The rounds of a repair: simulate, settle the violations with holds, and simulate again."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from replan.worlds.rail.repair.holding import Hold, Signaller
+from replan.worlds.rail.repair.joining import Ban, Stretch, join, stretch_of
+from replan.worlds.rail.simulator import simulate
+from replan.worlds.rail.task import RailTask
+from replan.worlds.rail.verdict import Journey, Order, RailVerdict, RailViolation
+
+ROUNDS = 200  # simulations in one repair, which bound its work
+
+_TURNS = 2  # how often a train gives way to the same others at one point before they must give way to it
+
+
+class Dispatcher:
+    """Starts from what the trains did under a plan, so an order that the simulator ignored is dropped."""
+
+    def __init__(self, task: RailTask, planned: RailVerdict) -> None:
+        self._task = task
+        self._set_of = {run.id: run.unit for run in task.runs}
+        self._asked = {journey.train: stretch_of(task, journey) for journey in planned.journeys}
+        self._holds = {journey.train: _holds(journey) for journey in planned.journeys if journey.held}
+        self._bans: set[Ban] = set()
+        self._favoured: set[str] = set()  # sets that give way last
+        self._stretches: dict[str, Stretch] = {}
+        self._orders: dict[str, Order] = {}
+        self._turns: Counter[tuple[frozenset[str], str, int]] = Counter()
+
+    def settle(self) -> RailVerdict | None:
+        """The verdict on the first legal orders."""
+        if not self._join(self._bans):
+            return None
+        self._start()
+        for _ in range(ROUNDS):
+            verdict = simulate(self._task, self._orders)
+            if verdict.legal:
+                return verdict
+            stuck = [violation for violation in verdict.violations if violation.rule == "max_delay"]
+            if stuck := stuck or self._hold_trains(verdict):
+                if not self._give_up_something(stuck):
+                    break
+                self._start()  # the holds so far made room for runs that have changed
+        return None
+
+    def _start(self) -> None:
+        self._turns.clear()
+        self._orders = {
+            train: order
+            for train, stretch in self._stretches.items()
+            if (order := _order(self._task, train, stretch, self._holds.get(train, {})))
+        }
+
+    def _hold_trains(self, verdict: RailVerdict) -> list[RailViolation]:
+        """Hold each set at most once, earliest first. Returns a violation that no hold can settle, if any."""
+        signaller, held = Signaller(self._task, verdict), set[str]()
+        # A train waits for a closure whatever the others do, and until it does its conflicts mean nothing.
+        closed = [violation for violation in verdict.violations if violation.rule == "closed"]
+        for violation in closed or verdict.violations:
+            if held.isdisjoint(self._set_of[train] for train in violation.trains):
+                if not (holds := signaller.holds(violation)):
+                    return [violation]
+                held.add(self._set_of[self._give_way(frozenset(violation.trains), holds)])
+        return []
+
+    def _give_way(self, trains: frozenset[str], holds: Sequence[Hold]) -> str:
+        """Make the shortest of the holds, and name its train."""
+
+        def rank(hold: Hold) -> tuple[int, bool, int]:
+            turns = self._turns[trains, hold.train, hold.point] // _TURNS
+            return turns, self._set_of[hold.train] in self._favoured, hold.wait
+
+        _, train, point, minute = min(holds, key=rank)
+        self._turns[trains, train, point] += 1
+        self._orders.setdefault(train, Order(train=train)).hold[self._task.layout.codes[point]] = minute
+        return train
+
+    def _give_up_something(self, stuck: Sequence[RailViolation]) -> bool:
+        """Deal with each set's first violation. False if there is nothing left to try."""
+        first: dict[str, Ban] = {}
+        for violation in stuck:
+            for train in violation.trains:
+                position = max(map(self._task.layout.paths[train].run.route.index, violation.place))
+                first.setdefault(self._set_of[train], (train, position))
+        done = [self._cut(ban) or self._release(unit) or self._favour(unit) for unit, ban in first.items()]
+        return any(done)
+
+    def _cut(self, ban: Ban) -> bool:
+        return ban not in self._bans and self._join(self._bans | {ban})
+
+    def _release(self, unit: str) -> bool:
+        """Drop the plan's own holds: those of the set, or else all."""
+        dropped = [train for train in self._holds if self._set_of[train] == unit] or list(self._holds)
+        self._holds = {train: holds for train, holds in self._holds.items() if train not in dropped}
+        return bool(dropped)
+
+    def _favour(self, unit: str) -> bool:
+        new = unit not in self._favoured
+        self._favoured.add(unit)
+        return new
+
+    def _join(self, bans: set[Ban]) -> bool:
+        """Adopt these bans if they change the runs and leave every set a way home."""
+        stretches = join(self._task, self._asked, bans)
+        if stretches is None or stretches == self._stretches:
+            return False
+        self._bans, self._stretches = bans, stretches
+        return True
+
+
+def _holds(journey: Journey) -> dict[int, int]:
+    return {point: journey.dep[journey.points.index(point)] for point in journey.held}
+
+
+def _order(task: RailTask, train: str, stretch: Stretch, holds: dict[int, int]) -> Order | None:
+    """None for a run that is left to its timetable."""
+    if stretch is None:
+        return Order(train=train, cancel=True)
+    path, (first, last) = task.layout.paths[train], stretch
+    if stretch == (path.first, path.last) and not holds:
+        return None
+    route = path.run.route
+    return Order(
+        train=train,
+        origin=route[first] if first > path.first else None,
+        to=route[last] if last < path.last else None,
+        hold={route[i]: holds[path.points[i]] for i in range(first, last) if path.points[i] in holds},
+    )
