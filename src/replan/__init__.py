@@ -3,10 +3,13 @@
 The names exported here, the command line and the server's routes are the public interface.
 """
 
+from replan._version import __version__
+from replan.api import generate, levels, plot, policies, policy, tools
 from replan.core.episode import Episode, Step
 from replan.core.errors import ReplanError
 from replan.core.grading import Grade, grade
 from replan.core.pack import Pack
+from replan.core.repairing import Repair, repair
 from replan.core.solving import Solution, solve
 from replan.core.task import Task
 from replan.worlds import load_pack
@@ -15,11 +18,20 @@ __all__ = [
     "Episode",
     "Grade",
     "Pack",
+    "Repair",
     "ReplanError",
     "Solution",
     "Step",
     "Task",
+    "__version__",
+    "generate",
     "grade",
+    "levels",
     "load_pack",
+    "plot",
+    "policies",
+    "policy",
+    "repair",
     "solve",
+    "tools",
 ]

@@ -1,11 +1,13 @@
 """The command line. Each command lives in its own module, which is imported only when it runs."""
 
+import io
 import os
 import sys
-from importlib.metadata import version
 
 from cyclopts import App, CycloptsError
 
+from replan._version import __version__
+from replan.cli.common import printable
 from replan.core.errors import ReplanError
 
 # Command: its module, whose `command` is a function or an App, and its line in the help.
@@ -25,10 +27,12 @@ _COMMANDS = {
     "mcp": ("mcp", "Serve a world as a standard MCP server on stdio."),
 }
 
+_NOT_IN_SLIM = ("fastapi", "openenv", "prometheus_client", "pydantic", "starlette", "uvicorn", "websockets")
+
 app = App(
     name="replan",
     help="Environments in which a language model repairs a real schedule after a disruption.",
-    version=lambda: version("replan"),
+    version=__version__,
 )
 for _rank, (_name, (_module, _help)) in enumerate(_COMMANDS.items()):
     app.command(f"replan.cli.{_module}:command", name=_name, help=_help, sort_key=_rank)
@@ -36,6 +40,8 @@ for _rank, (_name, (_module, _help)) in enumerate(_COMMANDS.items()):
 
 def main() -> None:
     """Run a command. An error that the user can mend is one line on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as standard error does
     try:
         app(exit_on_error=False, print_error=False)
     except CycloptsError as error:
@@ -46,10 +52,15 @@ def main() -> None:
         sys.exit(1)
     except ReplanError as error:
         _fail(str(error), 1)
+    except ImportError as error:
+        missing = getattr(error.__cause__, "name", None) or error.name  # Cyclopts wraps the first error
+        if missing not in _NOT_IN_SLIM:
+            raise
+        _fail(f"This needs {missing}, which replan-slim leaves out: install replan itself.", 1)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
 
 
 def _fail(message: str, status: int) -> None:
-    print("replan:", " ".join(message.split()), file=sys.stderr)
+    sys.stderr.write(f"replan: {printable(' '.join(message.split()))}\n")
     sys.exit(status)

@@ -1,20 +1,28 @@
 """`replan show`."""
 
 from pathlib import Path
+from typing import Annotated
 
-from replan.cli.common import JsonFlag, PackPath, err, print_json
-from replan.cli.task_input import PlanPath, PolicyName, TaskId, chosen_plan, find_task
+from cyclopts import Parameter
+
+from replan.cli.common import JsonFlag, PackPath, err, print_json, say
+from replan.cli.task_input import PlanPath, PolicyName, chosen_plan, find_task
 from replan.core.episode import Episode
 from replan.core.errors import ReplanError
 from replan.core.files import replacing
+from replan.core.generation import generate
 from replan.core.grading import simulate
 from replan.core.options import Style
 from replan.core.world import Detail
+from replan.worlds import WORLDS
 
 
 def command(
-    task: TaskId,
+    task: str,
     *,
+    level: int | None = None,
+    seed: int = 0,
+    live: Annotated[bool, Parameter(negative="")] = False,
     style: Style = "tools",
     detail: Detail = "compact",
     svg: Path | None = None,
@@ -27,6 +35,14 @@ def command(
 
     Parameters
     ----------
+    task
+        A task's id, as listed by replan tasks WORLD. With --level, a world's name.
+    level
+        Generate a task of this level, from 0 to 9.
+    seed
+        Which task of the level.
+    live
+        Generate a live task, whose news arrives during play.
     style
         The style of episode that the prompt is for.
     detail
@@ -34,10 +50,13 @@ def command(
     svg
         Draw the plan to this file, or the task as it stands if no plan is given.
     """
-    found = find_task(task, pack)
+    if level is None and (seed or live):
+        raise ReplanError("--seed and --live go with --level, as in: replan show rail --level 0 --seed 7.")
+    found = find_task(task, pack) if level is None else generate(WORLDS[task], level, seed, live)
     entries = chosen_plan(found, plan, policy)
     about = {"task_id": found.id, "world": found.world.name, "split": found.split, "tier": found.tier}
     if svg is not None:
+        found = found if entries is None else found.whole
         verdict = simulate(found, entries or [])
         with replacing(svg) as draft:
             draft.write_text(found.world.chart(found.public, verdict), encoding="utf-8")
@@ -51,5 +70,7 @@ def command(
         fields = {"prompt": text, "task": found.public}
     if json:
         print_json(about | fields)
-    else:
-        print(text)
+        return
+    if level is not None:
+        err.print(f"This is {found.id}.", soft_wrap=True)
+    say(text)

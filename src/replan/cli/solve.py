@@ -4,7 +4,7 @@ from dataclasses import asdict
 from json import dumps
 from pathlib import Path
 
-from replan.cli.common import JsonFlag, PackPath, err, print_json
+from replan.cli.common import JsonFlag, PackPath, err, print_json, say
 from replan.cli.task_input import TaskId, find_task
 from replan.core.errors import ReplanError
 from replan.core.files import replacing
@@ -47,7 +47,7 @@ def command(
         with replacing(out) as draft:
             draft.write_text(_as_text(best.plan) + "\n", encoding="utf-8")
     elif not json:
-        print(_as_text(best.plan))
+        say(_as_text(best.plan))
 
 
 def _as_text(plan: Plan) -> str:

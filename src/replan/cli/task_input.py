@@ -33,10 +33,11 @@ class _Wrapped(msgspec.Struct):
 
 
 def find_task(task_id: str, path: Path | None) -> Task:
-    shipped = (world.pack_path for world in WORLDS.values() if world.pack_path.is_file())
+    """A stored or generated task of the pack at `path`, or else of any world."""
+    shipped = (name for name, world in WORLDS.items() if world.pack_path.is_file())
     known = []
     for pack in map(load_pack, shipped if path is None else [path]):
-        if task_id in pack:
+        if pack.offers(task_id):
             return pack[task_id]
         known += pack.ids()
     if task_id in WORLDS:

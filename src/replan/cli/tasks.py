@@ -1,16 +1,17 @@
 """`replan tasks`."""
 
+import re
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 from rich.progress import track
 
 from replan.build.survey import SurveyRow, survey
-from replan.cli.common import JsonFlag, PackPath, err, print_json
+from replan.cli.common import JsonFlag, PackPath, err, print_json, printable, say
 from replan.core.errors import ReplanError
 from replan.core.pack import Pack
-from replan.core.task import SPLITS, Task
+from replan.core.task import COMPANION_SPLITS, SPLITS
 from replan.worlds import WORLDS, load_pack, world_pack
 
 
@@ -48,52 +49,62 @@ def command(
     if table:
         _table(opened, ids, json)
     else:
-        _list([opened[task_id] for task_id in ids], json)
+        _list(opened, ids, json)
 
 
 def _worlds(json: bool) -> None:
-    counts = {name: load_pack(name).counts if it.pack_path.is_file() else {} for name, it in WORLDS.items()}
+    worlds = [_world(name) for name in WORLDS]
     if json:
-        print_json(
-            [{"world": name, "title": it.title, "counts": counts[name]} for name, it in WORLDS.items()]
-        )
+        print_json(worlds)
         return
+    splits = [*SPLITS, *COMPANION_SPLITS]
     rows = [
-        [name, *(counts[name].get(split, 0) for split in SPLITS), it.title] for name, it in WORLDS.items()
+        [it["world"], *((it["counts"] | it["companions"]).get(split, 0) for split in splits), it["title"]]
+        for it in worlds
     ]
-    _columns(["world", *SPLITS, ""], rows)
+    _columns(["world", *splits, ""], rows)
 
 
-def _list(tasks: Sequence[Task], json: bool) -> None:
-    world = tasks[0].world
-    rows = [
-        [task.id, task.split, task.tier, world.size(task.public), world.group(task.public)] for task in tasks
-    ]
+def _world(name: str) -> dict[str, Any]:
+    about: dict[str, Any] = {"world": name, "title": WORLDS[name].title, "counts": {}, "companions": {}}
+    if WORLDS[name].pack_path.is_file():
+        pack = load_pack(name)
+        apart = {split: len(pack.ids(split)) for split in pack.splits if split not in pack.counts}
+        about |= {"counts": pack.counts, "companions": apart}
+    return about
+
+
+def _list(pack: Pack, ids: Sequence[str], json: bool) -> None:
+    rows = [[line.id, line.split, line.tier, size, group] for line, size, group in map(pack.outline, ids)]
     if json:
         print_json(
             [dict(zip(("task_id", "split", "tier", "size", "group"), row, strict=True)) for row in rows]
         )
     else:
-        _columns(["task", "split", "tier", world.size_name, "group"], rows)
+        _columns(["task", "split", "tier", pack.world.size_name, "group"], rows)
 
 
 def _columns(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """A line a row however narrow the terminal is, so that an id can be copied or piped."""
-    lines = [header, *([str(cell) for cell in row] for row in rows)]
+    lines = [header, *([printable(str(cell)).replace("\n", " ") for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+        say("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def _table(pack: Pack, ids: Sequence[str], json: bool) -> None:
     shown = track(ids, "Grading", console=err, transient=True, disable=not err.is_terminal)
-    rows = survey(pack[task_id] for task_id in shown)
+    rows = survey(pack.parse(task_id) for task_id in shown)
     if json:
         print_json(rows)
         return
     header = ["split", "tier", "tasks", "groups", pack.world.size_name, *pack.world.policies, "greedy legal"]
     for cells in [header, ["---"] * len(header), *map(_cells, rows)]:
-        print("|", " | ".join(" ".join(cell.replace("|", r"\|").split()) for cell in cells), "|")
+        say(f"| {' | '.join(map(_markdown, cells))} |")
+
+
+def _markdown(cell: str) -> str:
+    return re.sub(r"[\\|`*_<>\[\]&]", r"\\\g<0>", " ".join(cell.split()))
 
 
 def _cells(row: SurveyRow) -> list[str]:

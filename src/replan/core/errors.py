@@ -3,14 +3,25 @@
 import bisect
 import difflib
 import importlib.util
+import operator
 from collections.abc import Iterable
+from itertools import takewhile
 
 _MOST_SHOWN = 60
 _MOST_COMPARED = 40
 
 
 class ReplanError(ValueError):
-    """Something is wrong with the input, and the message says what."""
+    """Something is wrong with the input, and the message says what in one line.
+
+    Examples
+    --------
+    >>> try:
+    ...     replan.load_pack("rail").pick(split="test")
+    ... except replan.ReplanError as error:
+    ...     print(str(error)[:21])
+    Unknown split 'test'.
+    """
 
 
 class UnknownNameError(ReplanError, KeyError):
@@ -60,9 +71,15 @@ def _nearest(typed: str, choices: list[str]) -> list[str]:
     else:
         ordered = sorted(choices)
         at = bisect.bisect(ordered, typed)
-        beside = ordered[max(at - 1, 0) : at + 2]
-        near = [it for it in beside if it.startswith(typed[: len(typed) // 2 + 1])]
+        shared = {it: _shared_ends(it, typed) for it in ordered[max(at - 12, 0) : at + 12]}
+        near = [it for it in sorted(shared, key=lambda it: -shared[it])[:3] if 2 * shared[it] > len(typed)]
     return near or [choice for choice in choices if typed in choice][:3]
+
+
+def _shared_ends(one: str, other: str) -> int:
+    """How many characters two names have in common at their start and at their end."""
+    same = map(operator.eq, one, other), map(operator.eq, reversed(one), reversed(other))
+    return sum(sum(takewhile(bool, run)) for run in same)
 
 
 def require_type(value: object, kind: type, name: str, expected: str) -> None:
@@ -75,4 +92,5 @@ def require_extra(extra: str, *modules: str) -> None:
     """Name the extra to install, unless these top-level modules can be imported."""
     for module in modules:
         if importlib.util.find_spec(module) is None:
-            raise ReplanError(f"This needs {module}: install replan with its extra, as replan[{extra}].")
+            name = "replan" if importlib.util.find_spec("openenv") else "replan-slim"
+            raise ReplanError(f"This needs {module}: install {name} with its extra, as {name}[{extra}].")

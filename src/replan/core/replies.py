@@ -1,9 +1,10 @@
 """The three tools, as every route offers them to a model."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from replan.core.calls import CUT_OFF as CUT_OFF
 from replan.core.calls import NO_CALL as NO_CALL
+from replan.core.errors import unknown
 from replan.core.plans import compact as compact
 from replan.core.world import World
 
@@ -25,6 +26,8 @@ def tool_schema(world: World[Any, Any], tool: str, form: PlanForm = "either") ->
     Some providers refuse the `anyOf` of `either`, and take `list`. A mode that closes every object could
     not write an entry that holds a map, and takes `text`.
     """
+    if form not in get_args(PlanForm):
+        raise unknown("form", form, get_args(PlanForm))
     if tool == "get_situation":
         return {"type": "object", "properties": {}}
     entries = {"type": "array", "items": dict(world.entry_schema)}

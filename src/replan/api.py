@@ -1,0 +1,102 @@
+"""The public functions that take a world by its name, or that only give a part of the core a plain form."""
+
+from typing import Any
+
+from replan.core import generation
+from replan.core.baselines import baseline_names, baseline_plan, stage_plan
+from replan.core.episode import Episode
+from replan.core.errors import require_type
+from replan.core.generation import Level
+from replan.core.grading import simulate
+from replan.core.plans import Plan
+from replan.core.replies import PlanForm, function_tools
+from replan.core.task import Task, require_task
+from replan.core.world import World
+from replan.worlds import WORLDS
+
+
+def generate(world: str, level: int, seed: int, live: bool = False) -> Task:
+    """Invent a task and prove its optimum. It needs the solve extra.
+
+    The same world, level and seed give the same task on any machine. With `live`, news arrives during play.
+
+    Examples
+    --------
+    >>> task = replan.generate("port", 0, 7)
+    >>> task.id, task.tier
+    ('port-g1-level-0-seed-7', 'level-0')
+    """
+    return generation.generate(_world(world), level, seed, live)
+
+
+def levels(world: str) -> list[Level]:
+    """The levels that `generate` takes, from the easiest. Each has a `number` and a `description`.
+
+    Examples
+    --------
+    >>> [level.number for level in replan.levels("rail")]
+    [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+    """
+    return generation.levels(_world(world))
+
+
+def policies(world: str | Task) -> list[str]:
+    """The names that `policy` takes, for a world or a task.
+
+    Examples
+    --------
+    >>> "greedy" in replan.policies("rail")
+    True
+    """
+    return baseline_names(_world(world))
+
+
+def policy(task: Task | Episode, name: str) -> Plan:
+    """A built-in policy's plan for a task, or for the stage that an episode has reached.
+
+    A live task's plan is made in hindsight. Its episode's is not, and there `replanner` replaces `optimum`.
+
+    Examples
+    --------
+    >>> task = replan.load_pack("port").pick(seed=0)
+    >>> replan.grade(task, replan.policy(task, "greedy")).legal
+    True
+    """
+    require_type(name, str, "name", 'a policy\'s name, such as "greedy"')
+    if isinstance(task, Episode):
+        return stage_plan(task, name)
+    require_task(task)
+    return baseline_plan(task, name)
+
+
+def tools(world: str | Task, form: PlanForm = "list") -> list[dict[str, Any]]:
+    """The three tools' schemas, as chat templates and OpenAI-compatible endpoints take them.
+
+    `form` is how they ask for the plan: as a "list", as JSON "text" for strict modes, or "either".
+
+    Examples
+    --------
+    >>> [tool["function"]["name"] for tool in replan.tools("rail")]
+    ['get_situation', 'check_plan', 'submit_plan']
+    """
+    return function_tools(_world(world), form)
+
+
+def plot(task: Task, plan: object = ()) -> str:
+    """A plan as an SVG chart, with its violations marked. Without one, the chart of doing nothing.
+
+    Examples
+    --------
+    >>> task = replan.load_pack("rail").pick(seed=0)
+    >>> replan.plot(task, replan.policy(task, "greedy"))[:4]
+    '<svg'
+    """
+    require_task(task)
+    return task.world.chart(task.whole.public, simulate(task.whole, plan))
+
+
+def _world(world: object) -> World[Any, Any]:
+    if isinstance(world, Task):
+        return world.world
+    require_type(world, str, "world", f"a world's name ({', '.join(WORLDS)})")
+    return WORLDS[str(world)]
