@@ -15,7 +15,7 @@ from replan.worlds.port.task import PortTask
 from replan.worlds.port.verdict import Rule
 from tests.port import grid_checker
 
-RULES = get_args(Rule)
+RULES = [rule for rule in get_args(Rule) if rule != "frozen"]  # test_live.py has that one
 LENGTHS = (150, 299.9, 300, 366)  # on both sides of the length that a gale stops
 
 # Hypothesis supplies the seeds. Its own draws favour small, equal numbers, which make few legal plans.

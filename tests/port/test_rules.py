@@ -31,7 +31,7 @@ def test_arrival():
 
 def test_wind_stops_only_ships_that_are_long_enough():
     task = quay(ship(0, length_m=300), ship(1, length_m=299.9), winds=[(2, 9, 300)])
-    text = "Ship 0 berths at 8, but wind stops it until 9."
+    text = "Ship 0 berths at 8, but wind keeps it from berthing until 9."
     assert breaks(task, entry(0, 8), entry(1, 8)) == [("wind", (0,), (1, 2), 8, 8, text)]
     assert breaks(task, entry(0, 9), entry(1, 2)) == []
 

@@ -63,8 +63,10 @@ def read_back(text):
     blocks = [block(a, b, c, d + 1) for a, b, c, d in spans(f"Closed: {where}")]
     blocks += [block(a, b, c, d + 1, n) for a, b, c, d, n in spans(rf"Already .*: {where}, (\d+) cranes")]
     outages = [(a, b + 1, n) for n, a, b in spans(rf"Cranes out: (\d+), hours? {SPAN}")]
-    winds = [(a, b + 1, 0) for a, b in spans(f"Wind stops all ships: hours? {SPAN}")]
-    winds += [(a, b + 1, m) for m, a, b in spans(rf"Wind stops ships of (\d+) m or more: hours? {SPAN}")]
+    winds = [(a, b + 1, 0) for a, b in spans(f"Wind bars .* for all ships: hours? {SPAN}")]
+    winds += [
+        (a, b + 1, m) for m, a, b in spans(rf"Wind bars .* for ships of (\d+) m or more: hours? {SPAN}")
+    ]
     header, *rows = re.findall(r"^(?:id|\d+) .*", text, re.MULTILINE)
     ships = [read_ship(dict(zip(header.split(), row.split(), strict=False))) for row in rows]
     for weight, listed in re.findall(r"^Weight (\d+): ships? (.*)", text, re.MULTILINE):

@@ -10,7 +10,7 @@ from replan.core.solving import Limits
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SearchResult:
     solver: cp_model.CpSolver  # holds the values, if `found`
     found: bool
     finished: bool  # the optimum is proven, or that there is no solution
@@ -34,7 +34,7 @@ class Search:
         spent = self._work * self._pace if self.limits.repeatable else time.monotonic() - self._began
         return max(0.0, self.limits.seconds - spent)
 
-    def run(self, model: cp_model.CpModel, work: float = math.inf, **parameters: object) -> Outcome:
+    def run(self, model: cp_model.CpModel, work: float = math.inf, **parameters: object) -> SearchResult:
         """Solve with the time that is left, or less: `work` is a limit in deterministic seconds."""
         solver = cp_model.CpSolver()
         solver.parameters.num_workers = self.limits.workers
@@ -52,7 +52,7 @@ class Search:
         # The minimum keeps a loop of trivial solves from running for ever on deterministic time.
         self._work += max(solver.deterministic_time, 1e-3)
         bound = solver.best_objective_bound
-        return Outcome(
+        return SearchResult(
             solver,
             found=status in (cp_model.OPTIMAL, cp_model.FEASIBLE),
             finished=status in (cp_model.OPTIMAL, cp_model.INFEASIBLE),

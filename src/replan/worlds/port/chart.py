@@ -28,7 +28,7 @@ _LEGEND = (
 
 
 @dataclass(frozen=True)
-class _Quay:
+class _QuayView:
     sheet: Sheet
     task: PortTask
 
@@ -53,7 +53,7 @@ def chart(task: PortTask, verdict: PortVerdict) -> str:
     due = max([24, *(max(ship.due, ship.arrival + ship.handling) for ship in task.ships)])
     last = min(max([due, *(stay.departure for stay in verdict.stays)]), 3 * due) + 2
     sheet = Sheet(first=0, last=last, left=84, bottom=_CRANES_BOTTOM, style=_STYLE)
-    quay = _Quay(sheet, task)
+    quay = _QuayView(sheet, task)
     _draw_quay(quay)
     for stay in verdict.stays:
         _draw_stay(quay, task.ship_by_id[stay.ship], stay)
@@ -66,7 +66,7 @@ def chart(task: PortTask, verdict: PortVerdict) -> str:
     return sheet.finish(f"Quay {task.quay}: {task.task_id}", verdict, _LEGEND)
 
 
-def _draw_quay(quay: _Quay) -> None:
+def _draw_quay(quay: _QuayView) -> None:
     sheet, task = quay.sheet, quay.task
     sheet.box("band", Box(sheet.left, TOP, RIGHT, _QUAY_BOTTOM))
     sheet.time_axis((3, 6, 12, 24, 48), lambda hour: f"{hour} h")
@@ -88,7 +88,7 @@ def _draw_quay(quay: _Quay) -> None:
             sheet.box("slot", quay.area(hour, hour + ship.handling, low, low + ship.sections - 1))
 
 
-def _draw_stay(quay: _Quay, ship: Ship, stay: Stay) -> None:
+def _draw_stay(quay: _QuayView, ship: Ship, stay: Stay) -> None:
     def since(hour: int) -> Box:
         return quay.area(max(hour, stay.berth_hour), stay.departure, stay.section, stay.last_section)
 

@@ -16,9 +16,9 @@ PRIORITY_WEIGHT = 3
 LARGE_SHIP_M = 300
 
 _UNSCHEDULED_HOURS = 48  # nobody stays longer without a booking
-_WORKS = ("fender repairs", "dredging", "crane rail repairs", "bollard tests", "resurfacing")
-_FAULTS = ("a power fault", "hoist repairs", "an inspection")
-_EMERGENCIES = ("an injured crew member", "failing reefer power", "a leaking container")
+WORKS = ("fender repairs", "dredging", "crane rail repairs", "bollard tests", "resurfacing")
+FAULTS = ("a power fault", "hoist repairs", "an inspection")
+EMERGENCIES = ("an injured crew member", "failing reefer power", "a leaking container")
 _CARGOES = ("perishables", "medical supplies", "cargo for a tight connection")
 
 
@@ -50,7 +50,7 @@ class Draft:
         ship = self._pick(_on_time)
         late = self.rng.randint(4, 24)
         self.ships[ship.id] = replace(ship, arrival=ship.arrival + late)
-        self.notices.append(f"{_named(ship)} is {late} h late.")
+        self.notices.append(f"{words.named(ship)} is {late} h late.")
 
     def bunching(self) -> None:
         punctual = [ship for ship in self.ships if _on_time(ship)]
@@ -66,7 +66,7 @@ class Draft:
         self.notices.append(f"Held up at sea, {who} arrive bunched in {words.hours(start, start + 12)}.")
 
     def closure(self) -> None:
-        quay, why = self.window.quay, self.rng.choice(_WORKS)
+        quay, why = self.window.quay, self.rng.choice(WORKS)
         width = min(self.rng.randint(5, 9), math.ceil(_width(quay) / 2))
         for _ in range(20):
             first = self.rng.randint(quay.first_section, quay.last_section - width + 1)
@@ -84,7 +84,7 @@ class Draft:
         start, end = self._spell(18, 48)
         self.outages.append(Outage(start=start, end=end, cranes=cranes))
         what = f"{cranes} cranes stop" if cranes > 1 else "A crane stops"
-        self.notices.append(f"{what} at hour {start} for {self.rng.choice(_FAULTS)}.")
+        self.notices.append(f"{what} at hour {start} for {self.rng.choice(FAULTS)}.")
 
     def gale(self) -> None:
         # Ships already alongside leave at a fixed hour, so no wind may blow then.
@@ -99,12 +99,12 @@ class Draft:
         ship = self._pick(lambda ship: ship.berth_deadline is None)
         deadline = ship.arrival + self.rng.randint(4, 10)
         self.ships[ship.id] = replace(ship, berth_deadline=deadline, deadline_penalty=10 * ship.sections)
-        self.notices.append(f"{_named(ship)} has an emergency: {self.rng.choice(_EMERGENCIES)}.")
+        self.notices.append(f"{words.named(ship)} has an emergency: {self.rng.choice(EMERGENCIES)}.")
 
     def priority(self) -> None:
         ship = self._pick(lambda ship: ship.weight == 1)
         self.ships[ship.id] = replace(ship, weight=PRIORITY_WEIGHT)
-        self.notices.append(f"{_named(ship)} has priority: it carries {self.rng.choice(_CARGOES)}.")
+        self.notices.append(f"{words.named(ship)} has priority: it carries {self.rng.choice(_CARGOES)}.")
 
     def unscheduled_call(self, visits: Sequence[Visit]) -> None:
         """One of these visits, at another time. Its ship is not in the task yet."""
@@ -114,7 +114,7 @@ class Draft:
             return  # the record is very short
         ship = scheduled_ship(self.window, self.rng.choice(strangers), len(self.ships))
         self._add_unscheduled(replace(ship, arrival=self.rng.randrange(self.window.hours - 24)))
-        self.notices.append(f"{_named(ship)} makes an unscheduled call.")
+        self.notices.append(f"{words.named(ship)} makes an unscheduled call.")
 
     def diversion(self, other: Quay, visits: Sequence[Visit]) -> None:
         """Some days of the other quay's visits. Those too long for this quay go elsewhere."""
@@ -178,10 +178,6 @@ def _width(quay: Quay) -> int:
 
 def _on_time(ship: Ship) -> bool:
     return ship.arrival == ship.planned_hour
-
-
-def _named(ship: Ship) -> str:
-    return f"Ship {ship.id} ({words.one_line(ship.name)})"
 
 
 def _clash(a: Block, b: Block) -> bool:

@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from replan.core.drawer import Drawer, DroppedError, seeded
 from replan.core.errors import ReplanError, shown
+from replan.worlds.port.cranes import crane_use
 from replan.worlds.port.disruptions import Draft
 from replan.worlds.port.policies import published
 from replan.worlds.port.record import Quay, read_record
-from replan.worlds.port.rules import crane_use
 from replan.worlds.port.simulator import simulate
 from replan.worlds.port.task import PortTask
 from replan.worlds.port.tiers import STARTER, TIERS, Between, Tier

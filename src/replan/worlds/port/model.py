@@ -10,10 +10,10 @@ from ortools.sat.python import cp_model
 from ortools.sat.python.cp_model import Domain, IntervalVar, IntVar, LinearExpr
 
 from replan.worlds.port.cost import MOVE_COST
-from replan.worlds.port.motion import first_calm, stay_of, work_hours
-from replan.worlds.port.occupancy import crane_choices, time_cost
+from replan.worlds.port.cranes import crane_use
+from replan.worlds.port.motion import first_calm, stay_of, time_cost, work_hours
+from replan.worlds.port.occupancy import crane_choices
 from replan.worlds.port.prices import Priced
-from replan.worlds.port.rules import crane_use
 from replan.worlds.port.task import PortTask, Ship
 from replan.worlds.port.verdict import Stay
 
@@ -202,7 +202,7 @@ class BerthModel:
 
     def _movements(self) -> None:
         limit = self.task.rules.max_moves_per_hour
-        fixed = Counter(block.end for block in self.task.blocks if block.kind == "alongside")
+        fixed = Counter(block.end for block in self.task.alongside)
         fixed.update(hour for stay in self.fixed for hour in (stay.berth_hour, stay.departure))
         moves: list[tuple[IntVar | int, int]] = [(h, 1) for box in self.boxes for h in (box.start, box.end)]
         moves += [(hour, min(count, limit)) for hour, count in fixed.items() if hour in self.hours]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 
-from replan.worlds.port.cost import delay_cost
-from replan.worlds.port.motion import first_calm, stay_of, work_hours
+from replan.worlds.port.motion import finish_and_departure, first_calm, stay_of, work_hours
+from replan.worlds.port.motion import time_cost as time_cost
 from replan.worlds.port.task import PortTask, Ship
 from replan.worlds.port.verdict import Stay
 
@@ -15,7 +15,8 @@ from replan.worlds.port.verdict import Stay
 class Occupancy:
     """The sections, cranes and movements that blocks, outages and the stays added so far take.
 
-    A set of sections is an integer, in which bit n stands for section n.
+    A set of sections is an integer, in which bit n stands for section n. It knows of no past: in live play,
+    give it `past.remaining(task)`.
     """
 
     def __init__(self, task: PortTask) -> None:
@@ -34,10 +35,12 @@ class Occupancy:
             self._work(outage.start, outage.end, outage.cranes)
 
     def add(self, stay: Stay) -> None:
+        """Take what a stay needs. It must fit."""
         self._change(stay, 1)
         self._last_hour = max(self._last_hour, stay.departure)
 
     def remove(self, stay: Stay) -> None:
+        """Give back what an added stay took."""
         self._change(stay, -1)
 
     def _change(self, stay: Stay, sign: int) -> None:
@@ -55,8 +58,7 @@ class Occupancy:
     def places(self, ship: Ship, hour: int, cranes: int) -> int:
         """The set of lowest sections at which the ship can berth at this hour, breaking no rule."""
         task, rules = self.task, self.task.rules
-        finish = hour + work_hours(ship, cranes)
-        departure = first_calm(task, ship, finish)
+        finish, departure = finish_and_departure(task, ship, hour, cranes)
         if (
             hour < ship.arrival
             or first_calm(task, ship, hour) > hour
@@ -71,6 +73,7 @@ class Occupancy:
         return places
 
     def fits(self, stay: Stay) -> bool:
+        """Whether adding the stay would break no rule."""
         ship = self.task.ship_by_id[stay.ship]
         return bool(self.places(ship, stay.berth_hour, stay.cranes) >> stay.section & 1)
 
@@ -111,16 +114,13 @@ def crane_choices(task: PortTask, ship: Ship) -> list[int]:
     return [n for n in numbers if n == ship.min_cranes or work_hours(ship, n) < work_hours(ship, n - 1)]
 
 
-def time_cost(task: PortTask, ship: Ship, hour: int, cranes: int) -> int:
-    """The cost of a stay, less any move."""
-    return delay_cost(ship, hour, first_calm(task, ship, hour + work_hours(ship, cranes)))
-
-
 def section_set(first: int, last: int) -> int:
+    """The set of these sections and all between them."""
     return (1 << last + 1) - (1 << first)
 
 
 def members(sections: int) -> Iterator[int]:
+    """The sections of a set, lowest first."""
     return (section for section in range(sections.bit_length()) if sections >> section & 1)
 
 

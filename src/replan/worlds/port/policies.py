@@ -1,4 +1,4 @@
-"""Built-in baselines. All but `empty` and `published` are legal on every task that has a legal plan."""
+"""Built-in baselines. All but `empty`, `published` and `spread-out` are legal wherever any plan is."""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -6,6 +6,7 @@ from functools import lru_cache
 from replan.core.plans import Plan
 from replan.worlds.port.motion import stay_of
 from replan.worlds.port.occupancy import Occupancy, can_berth, nearest
+from replan.worlds.port.past import remaining
 from replan.worlds.port.plan import write_plan
 from replan.worlds.port.simulator import simulate
 from replan.worlds.port.task import PortTask, Ship
@@ -13,6 +14,7 @@ from replan.worlds.port.verdict import Stay
 
 
 def empty(task: PortTask) -> Plan:
+    """No entries."""
     return []
 
 
@@ -20,13 +22,14 @@ def published(task: PortTask) -> Plan:
     """The plan as it was before the disruptions. It has no entry for an unscheduled ship."""
     return write_plan(
         stay_of(task, ship, ship.planned_hour, ship.planned_section, ship.std_cranes)
-        for ship in task.ships
+        for ship in remaining(task).ships
         if ship.planned_hour is not None and ship.planned_section is not None
     )
 
 
 def push_later(task: PortTask) -> Plan:
     """In planned order, each ship waits until it fits with standard cranes, as near its place as it can."""
+    task = remaining(task)
     occupancy, stays = Occupancy(task), []
     for ship in sorted(_by_arrival(task), key=_planned_order):
         stays.append(_first_fit(occupancy, ship, ship.arrival))
@@ -42,10 +45,12 @@ def naive_cost(task: PortTask) -> int:
 
 def greedy(task: PortTask) -> Plan:
     """In order of arrival, each ship takes the hour, sections and cranes that cost it least."""
+    task = remaining(task)
     return write_plan(first_come(task, _by_arrival(task)))
 
 
 def first_come(task: PortTask, ships: Iterable[Ship]) -> list[Stay]:
+    """The greedy stays of these ships, as if no others called."""
     occupancy, stays = Occupancy(task), []
     for ship in sorted(ships, key=lambda ship: ship.arrival):
         stays.append(occupancy.cheapest(ship))
@@ -55,11 +60,21 @@ def first_come(task: PortTask, ships: Iterable[Ship]) -> list[Stay]:
 
 def one_by_one(task: PortTask) -> Plan:
     """In order of arrival, each ship berths only after the one before it has left."""
+    task = remaining(task)
     occupancy = Occupancy(task)
     stays: list[Stay] = []
     for ship in _by_arrival(task):
         stays.append(_first_fit(occupancy, ship, stays[-1].departure + 1 if stays else ship.arrival))
     return write_plan(stays)
+
+
+def spread_out(task: PortTask) -> Plan:
+    """Ship number i berths at hour 1000 + 300 i. That takes no planning, and is nearly always legal."""
+    task = remaining(task)
+    return write_plan(
+        stay_of(task, ship, 1000 + 300 * number, task.first_section, ship.std_cranes)
+        for number, ship in enumerate(task.ships)
+    )
 
 
 def _by_arrival(task: PortTask) -> list[Ship]:
@@ -81,6 +96,7 @@ def _first_fit(occupancy: Occupancy, ship: Ship, start: int) -> Stay:
 POLICIES: dict[str, Callable[[PortTask], Plan]] = {
     "empty": empty,
     "published": published,
+    "spread-out": spread_out,
     "one-by-one": one_by_one,
     "push-later": push_later,
     "greedy": greedy,

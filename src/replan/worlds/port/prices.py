@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from replan.worlds.port.cost import MOVE_COST, is_moved
-from replan.worlds.port.motion import work_hours
-from replan.worlds.port.occupancy import Occupancy, crane_choices, nearest, time_cost
+from replan.worlds.port.motion import time_cost, work_hours
+from replan.worlds.port.occupancy import Occupancy, crane_choices, nearest
 from replan.worlds.port.task import PortTask
 
 _MOST_HOURS = 400  # for a ship to choose from; with more, the bound is not worth its time
@@ -24,7 +24,7 @@ _SCALE = 1024  # the bound is worked out in whole numbers, so that no rounding c
 Integers = NDArray[np.int64]
 
 
-class Choice(NamedTuple):
+class PricedBerthing(NamedTuple):
     hour: int
     cranes: int
     extra: int  # rounded down
@@ -34,7 +34,7 @@ class Choice(NamedTuple):
 class Priced:
     bound: int
     spare: int  # the most that the extras can add up to
-    choices: dict[int, list[Choice]]  # by ship, those whose extra is within `spare`
+    choices: dict[int, list[PricedBerthing]]  # by ship, those whose extra is within `spare`
 
 
 class _Table:
@@ -72,9 +72,9 @@ def price_cranes(task: PortTask, caps: Mapping[int, int], most: int) -> Priced |
     bound, extras = table.charge(_best_prices(table, most + 1))
     spare = most * _SCALE - bound
     ships = list(caps)
-    choices: dict[int, list[Choice]] = {ship: [] for ship in ships}
+    choices: dict[int, list[PricedBerthing]] = {ship: [] for ship in ships}
     for row in np.flatnonzero(extras <= spare):
-        choice = Choice(
+        choice = PricedBerthing(
             int(table.start[row]) + table.zero, int(table.cranes[row]), int(extras[row]) // _SCALE
         )
         choices[ships[table.ship[row]]].append(choice)

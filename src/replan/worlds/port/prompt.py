@@ -1,43 +1,21 @@
-"""What the agent reads at the start: the rules and the situation."""
+"""The situation as the agent reads it."""
 
 from collections.abc import Callable, Iterator
 
 from replan.core.plans import Plan
 from replan.core.world import Detail
 from replan.worlds.port import words
-from replan.worlds.port.cost import MOVE_COST
+from replan.worlds.port.briefing import InPlay, in_play
 from replan.worlds.port.motion import work_hours
-from replan.worlds.port.task import PortTask, Ship
-
-RULES = f"""\
-You plan the berths of a container quay. Disruptions have broken the published plan: give every ship a \
-berthing hour, a place and cranes, at the least cost.
-
-A plan has one entry per ship: ship (its id), berth_hour, section (the lowest of the adjacent sections that \
-it occupies) and cranes (default: its std). Hours are whole, and ranges include both ends.
-
-A ship is worked by the same cranes from berth_hour, whatever the wind, and finishes at berth_hour + \
-ceil(work / cranes). It leaves in the first hour from then on in which no wind stops it. It uses its cranes \
-up to the hour before it finishes and its sections up to the hour before it leaves, so another ship may \
-berth there in the hour that it leaves.
-
-Rules:
-- A ship berths at or after its arrival, in an hour when no wind stops it, wholly within the quay, with \
-cranes in its range.
-- No section holds two ships in one hour, or any ship while closed.
-- In each hour, the cranes at work are at most the pool less those out.
-- In each hour, berthings plus departures are at most the limit.
-- Ships already alongside are fixed and get no entry, but their sections, cranes and departures count.
-
-Cost, summed over ships:
-- size x weight for each hour that it leaves after due. Weight is 1 unless given.
-- {MOVE_COST} for a move: its section is not the planned one. A ship with none (-) goes anywhere for free.
-- An emergency's penalty for each hour that it berths after its deadline, which is legal."""
+from replan.worlds.port.simulator import stays_of
+from replan.worlds.port.task import PortTask, Ship, Wind
 
 _Column = tuple[str, Callable[[Ship], object]]
 
 _ID: _Column = ("id", lambda ship: ship.id)
 _LENGTH: _Column = ("metres", lambda ship: int(ship.length_m))
+_EXACT_LENGTH: _Column = ("metres", lambda ship: _metres(ship.length_m))
+_WEIGHT: _Column = ("weight", lambda ship: ship.weight)
 _COLUMNS: list[_Column] = [
     ("size", lambda ship: ship.sections),
     ("arrival", lambda ship: ship.arrival),
@@ -50,25 +28,40 @@ _COLUMNS: list[_Column] = [
 _FULL_COLUMNS: list[_Column] = [
     ("planned_hour", lambda ship: ship.planned_hour),
     ("hours_at_std", lambda ship: work_hours(ship, ship.std_cranes)),
-    ("weight", lambda ship: ship.weight),
+    _WEIGHT,
     ("name", lambda ship: words.one_line(ship.name)),
 ]
 
 
 def situation(task: PortTask, detail: Detail) -> str:
-    terminal = f" ({words.one_line(task.terminal)})" if task.terminal else ""
+    """The quay, the notices, what is in the way, any past, and the ships that need a berth."""
+    play = InPlay() if detail == "full" else in_play(task)
+    waiting = [ship for ship in task.ships if ship.id not in task.berthed]
+    ships = [*_table(task, waiting, detail), *_prices(waiting)]
     lines = [
-        f"Quay {words.one_line(task.quay)}{terminal}: {words.sections(task.first_section, task.last_section)}"
-        f", a pool of {task.rules.crane_pool} cranes, and a limit of {task.rules.max_moves_per_hour} "
-        f"berthings plus departures an hour. Hour 0 is {task.week_start_utc[:10]} 00:00 UTC.",
+        _quay(task, play),
         *_headed("Notices (the figures below allow for them):", [f"- {text}" for text in task.notices]),
         *_headed("In the way:", [*_blocks(task), *_outages(task), *_winds(task)]),
-        *_headed("Ships (size in sections, work in crane-hours):", [*_table(task, detail), *_prices(task)]),
+        *_headed("So far:", list(_past(task))),
+        *_headed("Ships (size in sections, work in crane-hours):", ships),
     ]
     return "\n".join(lines)
 
 
+def figures(ship: Ship) -> str:
+    """A ship's row of the table, for news that adds the ship."""
+    columns = [_EXACT_LENGTH, *_COLUMNS, _WEIGHT]
+    return ", ".join(f"{name} {_cell(read(ship))}" for name, read in columns)
+
+
+def wind_line(wind: Wind) -> str:
+    """Whom a wind keeps from berthing and leaving, and when."""
+    who = f"ships of {_metres(wind.min_length)} m or more" if wind.min_length > 0 else "all ships"
+    return f"Wind bars berthing and leaving for {who}: {words.hours(wind.start, wind.end)}"
+
+
 def example_plan(task: PortTask) -> Plan:
+    """One ship at the quay's end on its arrival, which shows the format and gives no hint."""
     return [
         {
             "ship": ship.id,
@@ -82,6 +75,27 @@ def example_plan(task: PortTask) -> Plan:
 
 def _headed(heading: str, lines: list[str]) -> list[str]:
     return ["", heading, *lines] if lines else []
+
+
+def _quay(task: PortTask, play: InPlay) -> str:
+    terminal = f" ({words.one_line(task.terminal)})" if task.terminal else ""
+    parts = [words.sections(task.first_section, task.last_section)]
+    if play.pool or task.rules.crane_outages:
+        parts.append(f"a pool of {words.cranes(task.rules.crane_pool)}")
+    if play.movements:
+        parts.append(f"a limit of {task.rules.max_moves_per_hour} berthings plus departures an hour")
+    date = "" if task.invented else f" Hour 0 is {task.week_start_utc[:10]} 00:00 UTC."
+    return f"Quay {words.one_line(task.quay)}{terminal}: {', '.join(parts)}.{date}"
+
+
+def _past(task: PortTask) -> Iterator[str]:
+    if not task.past:
+        return
+    now, stays = task.past.now, stays_of(task, {})
+    yield f"It is hour {now}."
+    if gone := [stay.ship for stay in stays if stay.departure < now]:
+        yield f"Berthed and gone: {words.ships(gone)}."
+    yield from (words.at_the_quay(stay) for stay in stays if stay.departure >= now)
 
 
 def _blocks(task: PortTask) -> Iterator[str]:
@@ -101,34 +115,35 @@ def _outages(task: PortTask) -> Iterator[str]:
 
 
 def _winds(task: PortTask) -> Iterator[str]:
-    for wind in task.rules.no_moves:
-        if wind.start < wind.end:
-            who = f"ships of {_metres(wind.min_length)} m or more" if wind.min_length > 0 else "all ships"
-            yield f"Wind stops {who}: {words.hours(wind.start, wind.end)}"
+    return (wind_line(wind) for wind in task.rules.no_moves if wind.start < wind.end)
 
 
 def _metres(length: float) -> str:
     return str(length).removesuffix(".0")
 
 
-def _table(task: PortTask, detail: Detail) -> Iterator[str]:
+def _table(task: PortTask, ships: list[Ship], detail: Detail) -> Iterator[str]:
     limits = [wind.min_length for wind in task.rules.no_moves if wind.min_length > 0]
     columns = [_ID, *_COLUMNS]
     if detail == "full" or any(limit % 1 for limit in limits):
-        columns.insert(1, ("metres", lambda ship: _metres(ship.length_m)))
+        columns.insert(1, _EXACT_LENGTH)
     elif limits:
         columns.insert(1, _LENGTH)  # rounded down, so it is on the same side of every whole limit
     if detail == "full":
         columns += _FULL_COLUMNS
     yield " ".join(name for name, _ in columns)
-    for ship in task.ships:
-        yield " ".join("-" if (value := read(ship)) is None else str(value) for _, read in columns)
+    for ship in ships:
+        yield " ".join(_cell(read(ship)) for _, read in columns)
 
 
-def _prices(task: PortTask) -> Iterator[str]:
-    for weight in sorted({ship.weight for ship in task.ships} - {1}):
-        yield f"Weight {weight}: {words.ships(ship.id for ship in task.ships if ship.weight == weight)}"
-    for ship in task.ships:
+def _cell(value: object) -> str:
+    return "-" if value is None else str(value)
+
+
+def _prices(ships: list[Ship]) -> Iterator[str]:
+    for weight in sorted({ship.weight for ship in ships} - {1}):
+        yield f"Weight {weight}: {words.ships(ship.id for ship in ships if ship.weight == weight)}"
+    for ship in ships:
         if ship.berth_deadline is not None:
             terms = f"deadline {ship.berth_deadline}, penalty {ship.deadline_penalty}"
             yield f"Emergency: ship {ship.id}, {terms}"

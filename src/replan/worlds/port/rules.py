@@ -1,32 +1,57 @@
-"""The eight rules. Each looks at stays and their ends, never hour by hour, so late hours cost no time."""
+"""One function for each rule. They look at the ends of stays, never hour by hour, so late hours are free."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from replan.worlds.port import words
+from replan.worlds.port.cranes import crane_use as crane_use
 from replan.worlds.port.motion import first_calm
+from replan.worlds.port.plan import Berthing
 from replan.worlds.port.task import Block, PortTask
 from replan.worlds.port.verdict import CraneUse, PortViolation, Rule, Stay
 
 Violations = Iterator[PortViolation]
 
+_NAMED_RUNS = 16  # of ship ids in one sentence. The violation's `ships` has them all
 
-def violations(task: PortTask, stays: Sequence[Stay], use: Sequence[CraneUse]) -> list[PortViolation]:
+
+def violations(
+    task: PortTask, asked: Mapping[int, Berthing], stays: Sequence[Stay], use: Sequence[CraneUse]
+) -> list[PortViolation]:
+    """Every break of every rule, given what the plan asked for and what came of it."""
     return [
+        *frozen(task, asked, stays),
         *missing(task, stays),
         *arrival(task, stays),
         *wind(task, stays),
         *quay(task, stays),
         *crane_range(task, stays),
         *overlap(task, stays),
-        *crane_pool(task, stays, use),
+        *crane_pool(stays, use),
         *movements(task, stays),
     ]
 
 
+def frozen(task: PortTask, asked: Mapping[int, Berthing], stays: Sequence[Stay]) -> Violations:
+    """In live play, a ship that has berthed stays as it is, and no other berths before now."""
+    if not task.past:
+        return
+    now = task.past.now
+    for stay in stays:
+        done = task.berthed.get(stay.ship)
+        if done is None and stay.berth_hour < now:
+            text = (
+                f"Ship {stay.ship} berths at {stay.berth_hour}, but it is hour {now} and it has not berthed."
+            )
+            yield _blame("frozen", [stay], stay.berth_hour, now, text)
+        elif done and stay.ship in asked and asked[stay.ship] != Berthing.of(done):
+            text = f"Ship {stay.ship} already {words.berthed(stay)}. Leave it out of the plan."
+            yield _blame("frozen", [stay], stay.berth_hour, stay.departure, text)
+
+
 def missing(task: PortTask, stays: Sequence[Stay]) -> Violations:
+    """Every ship has an entry."""
     planned = {stay.ship for stay in stays}
     for ship in task.ships:
         if ship.id not in planned:
@@ -41,6 +66,7 @@ def missing(task: PortTask, stays: Sequence[Stay]) -> Violations:
 
 
 def arrival(task: PortTask, stays: Sequence[Stay]) -> Violations:
+    """No ship berths before it arrives."""
     for stay in stays:
         arrives = task.ship_by_id[stay.ship].arrival
         if stay.berth_hour < arrives:
@@ -49,14 +75,18 @@ def arrival(task: PortTask, stays: Sequence[Stay]) -> Violations:
 
 
 def wind(task: PortTask, stays: Sequence[Stay]) -> Violations:
+    """No ship berths in wind that is too strong for it."""
     for stay in stays:
-        hour = stay.berth_hour
-        if task.winds[stay.ship] and (calm := first_calm(task, task.ship_by_id[stay.ship], hour)) > hour:
-            text = f"Ship {stay.ship} berths at {hour}, but wind stops it until {calm}."
-            yield _blame("wind", [stay], hour, calm, text)
+        calm = first_calm(task, task.ship_by_id[stay.ship], stay.berth_hour)
+        if stay.berth_hour < calm:
+            text = (
+                f"Ship {stay.ship} berths at {stay.berth_hour}, but wind keeps it from berthing until {calm}."
+            )
+            yield _blame("wind", [stay], stay.berth_hour, calm, text)
 
 
 def quay(task: PortTask, stays: Sequence[Stay]) -> Violations:
+    """No ship sticks out of the quay."""
     for stay in stays:
         if stay.section < task.first_section or stay.last_section > task.last_section:
             text = (
@@ -67,6 +97,7 @@ def quay(task: PortTask, stays: Sequence[Stay]) -> Violations:
 
 
 def crane_range(task: PortTask, stays: Sequence[Stay]) -> Violations:
+    """A ship's cranes are within its range."""
     for stay in stays:
         if stay.asked_cranes != stay.cranes:
             ship = task.ship_by_id[stay.ship]
@@ -78,25 +109,52 @@ def crane_range(task: PortTask, stays: Sequence[Stay]) -> Violations:
 
 
 def overlap(task: PortTask, stays: Sequence[Stay]) -> Violations:
+    """No section holds two ships in one hour, or a ship and a block."""
     alongside: list[Stay] = []
-    waiting = sorted((block for block in task.blocks if block.start < block.end), key=lambda b: -b.start)
-    blocks: list[Block] = []
     for stay in sorted(stays, key=attrgetter("berth_hour")):
-        hour, low, high = stay.berth_hour, stay.section, stay.last_section
-        while waiting and waiting[-1].start < stay.departure:
-            blocks.append(waiting.pop())
-        if blocks:
-            blocks = [block for block in blocks if block.end > hour]
-            for block in blocks:
-                if block.start < stay.departure and block.first <= high and low <= block.last:
-                    yield _on_block(stay, block)
-        earlier, alongside = alongside, []
-        for other in earlier:
-            if other.departure > hour:
-                alongside.append(other)
-                if other.section <= high and low <= other.last_section:
-                    yield _on_ship(other, stay)
+        for block in task.blocks:
+            meet = block.start < stay.departure and stay.berth_hour < block.end and block.start < block.end
+            if meet and block.first <= stay.last_section and stay.section <= block.last:
+                yield _on_block(stay, block)
+        alongside = [other for other in alongside if other.departure > stay.berth_hour]
+        for other in alongside:
+            if other.section <= stay.last_section and stay.section <= other.last_section:
+                yield _on_ship(other, stay)
         alongside.append(stay)
+
+
+def crane_pool(stays: Sequence[Stay], use: Sequence[CraneUse]) -> Violations:
+    """No more cranes work than the pool has, less those that are out."""
+    for spell in use:
+        if spell.used <= spell.pool:
+            continue
+        worked = [stay for stay in stays if stay.berth_hour <= spell.start < stay.finish]
+        if worked:  # an excess that the plan has no part in is not its fault
+            others = spell.used - sum(stay.cranes for stay in worked)
+            text = (
+                f"{spell.used} cranes work in {words.hours(spell.start, spell.end)}, with {spell.pool} "
+                f"available: {words.ships((stay.ship for stay in worked), _NAMED_RUNS)}"
+                f"{f', and {others} on ships already alongside' if others else ''}."
+            )
+            yield _blame("crane_pool", worked, spell.start, spell.end, text)
+
+
+def movements(task: PortTask, stays: Sequence[Stay]) -> Violations:
+    """In no hour do more ships berth or leave than the limit."""
+    limit = task.rules.max_moves_per_hour
+    berthings = [stay.berth_hour for stay in stays]
+    departures = [stay.departure for stay in stays] + [block.end for block in task.alongside]
+    moves = Counter(berthings + departures)
+    for hour in sorted(hour for hour, count in moves.items() if count > limit):
+        moving = [stay for stay in stays if hour in (stay.berth_hour, stay.departure)]
+        if moving:
+            others = moves[hour] - len(moving)
+            text = (
+                f"{moves[hour]} ships berth or leave in hour {hour}, with {limit} allowed: "
+                f"{words.ships((stay.ship for stay in moving), _NAMED_RUNS)}"
+                f"{f', and {others} already alongside' if others else ''}."
+            )
+            yield _blame("movements", moving, hour, hour + 1, text)
 
 
 def _on_ship(earlier: Stay, later: Stay) -> PortViolation:
@@ -112,7 +170,7 @@ def _on_ship(earlier: Stay, later: Stay) -> PortViolation:
 def _on_block(stay: Stay, block: Block) -> PortViolation:
     shared = max(stay.section, block.first), min(stay.last_section, block.last)
     start, end = max(stay.berth_hour, block.start), min(stay.departure, block.end)
-    what = "closed" if block.kind == "closed" else f"held by {words.one_line(block.label) or 'another ship'}"
+    what = "closed" if block.kind == "closed" else f"held by {words.short(block.label) or 'another ship'}"
     text = (
         f"Ship {stay.ship} is on {words.sections(*shared)} in {words.hours(start, end)}, "
         f"{what} until {block.end}."
@@ -122,60 +180,8 @@ def _on_block(stay: Stay, block: Block) -> PortViolation:
     )
 
 
-def crane_use(task: PortTask, stays: Iterable[Stay]) -> list[CraneUse]:
-    """The cranes at work and the pool, cut at every hour when any work or outage begins or ends."""
-    taken: dict[int, int] = defaultdict(int)
-    lost: dict[int, int] = defaultdict(int)
-    for stay in stays:
-        taken[stay.berth_hour] += stay.cranes
-        taken[stay.finish] -= stay.cranes
-    for block in task.blocks:
-        if block.kind == "alongside":
-            taken[block.start] += block.cranes
-            taken[block.end] -= block.cranes
-    for outage in task.rules.crane_outages:
-        lost[outage.start] += outage.cranes
-        lost[outage.end] -= outage.cranes
-    use, used, pool = [], 0, task.rules.crane_pool
-    for start, end in pairwise(sorted(taken.keys() | lost.keys())):
-        used += taken.get(start, 0)
-        pool -= lost.get(start, 0)
-        use.append(CraneUse(start, end, used, pool if pool > 0 else 0))
-    return use
-
-
-def crane_pool(task: PortTask, stays: Sequence[Stay], use: Sequence[CraneUse]) -> Violations:
-    for spell in use:
-        if spell.used <= spell.pool:
-            continue
-        worked = [stay for stay in stays if stay.berth_hour <= spell.start < stay.finish]
-        if worked:  # an excess that the plan has no part in is not its fault
-            others = spell.used - sum(stay.cranes for stay in worked)
-            text = (
-                f"{spell.used} cranes work in {words.hours(spell.start, spell.end)}, with {spell.pool} "
-                f"available: {words.ships(stay.ship for stay in worked)}"
-                f"{f', and {others} on ships already alongside' if others else ''}."
-            )
-            yield _blame("crane_pool", worked, spell.start, spell.end, text)
-
-
-def movements(task: PortTask, stays: Sequence[Stay]) -> Violations:
-    limit = task.rules.max_moves_per_hour
-    moves = Counter([stay.berth_hour for stay in stays] + [stay.departure for stay in stays])
-    moves.update([block.end for block in task.blocks if block.kind == "alongside"])
-    for hour in sorted(hour for hour, count in moves.items() if count > limit):
-        moving = [stay for stay in stays if hour in (stay.berth_hour, stay.departure)]
-        if moving:
-            others = moves[hour] - len(moving)
-            text = (
-                f"{moves[hour]} ships berth or leave in hour {hour}, with {limit} allowed: "
-                f"{words.ships(stay.ship for stay in moving)}"
-                f"{f', and {others} already alongside' if others else ''}."
-            )
-            yield _blame("movements", moving, hour, hour + 1, text)
-
-
 def _blame(rule: Rule, stays: Sequence[Stay], start: int, end: int, text: str) -> PortViolation:
+    """A violation over these stays' sections, from `start` up to, not including, `end`."""
     return PortViolation(
         rule=rule,
         ships=tuple(sorted(stay.ship for stay in stays)),

@@ -1,19 +1,24 @@
 """The exact solver: plan ships apart, and merge only those whose plans clash. docs/port.md explains it."""
 
 import math
+from collections.abc import Collection
 
 from ortools.sat.python.cp_model import IntVar
 
+from replan.core.plans import Plan
 from replan.core.solving import Limits, Solution
 from replan.worlds.cpsat import Search
 from replan.worlds.port.floor import floor
 from replan.worlds.port.groups import Group, combine, merge, total
 from replan.worlds.port.model import BerthModel
 from replan.worlds.port.occupancy import Occupancy, can_berth
+from replan.worlds.port.past import around
 from replan.worlds.port.plan import write_plan
 from replan.worlds.port.policies import first_come
 from replan.worlds.port.prices import Priced, price_cranes
+from replan.worlds.port.simulator import simulate
 from replan.worlds.port.task import PortTask
+from replan.worlds.port.verdict import Stay
 
 # The models are small and many, so preparing them costs more than it saves; and their LP bounds are weak.
 _PARAMETERS = {
@@ -30,9 +35,22 @@ _NEIGHBOURS = 6  # ships that are re-planned at a time to improve a hard group's
 
 
 def solve(task: PortTask, limits: Limits) -> Solution:
-    if not all(can_berth(task, ship) for ship in task.ships):
-        return Solution(plan=None, cost=None, bound=floor(task), floor=floor(task), infeasible=True)
-    return _Solver(task, limits).solve()
+    """The cheapest legal plan. It has no entry for a ship that has berthed, but counts its cost."""
+    return solve_around(task, [], [str(ship.id) for ship in task.ships], limits)
+
+
+def solve_around(task: PortTask, plan: Plan, free: Collection[str], limits: Limits) -> Solution:
+    """The cheapest legal plan in which every ship but those in `free` has the stay that `plan` gives it."""
+    kept = [stay for stay in simulate(task, list(plan)).stays if stay.ship not in task.berthed]
+    kept = [stay for stay in kept if str(stay.ship) not in free]
+    settled = simulate(task, list(write_plan(kept)))
+    rest, least = around(task, settled.stays), floor(task)
+    clash = any(violation.rule != "missing" for violation in settled.violations)
+    if clash or not all(can_berth(rest, ship) for ship in rest.ships):
+        return Solution(plan=None, cost=None, bound=least, floor=least, infeasible=True)
+    stays, bound = _Solver(rest, limits).solve()
+    cost = settled.cost + total(stays)
+    return Solution(plan=write_plan([*kept, *stays]), cost=cost, bound=settled.cost + bound, floor=least)
 
 
 class _Solver:
@@ -42,7 +60,8 @@ class _Solver:
         empty = Occupancy(task)
         self.alone = {ship.id: empty.cheapest(ship) for ship in task.ships}
 
-    def solve(self) -> Solution:
+    def solve(self) -> tuple[list[Stay], int]:
+        """The best plan found, and a bound on every plan's cost."""
         task, plans = self.task, []
         groups = [Group([stay], stay.cost) for stay in self.alone.values()]
         while True:
@@ -60,8 +79,7 @@ class _Solver:
                 self._prove(min((g for g in groups if not g.proven), key=lambda group: len(group.stays)))
         if total(plans[-1]) > bound:
             plans.append(first_come(task, task.ships))
-        best = min(plans, key=total)
-        return Solution(plan=write_plan(best), cost=total(best), bound=bound, floor=floor(task))
+        return min(plans, key=total), bound
 
     def _plan(self, group: Group) -> None:
         """Prove a new group's optimum if that is quick, and otherwise find it a good plan.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from replan.core.task import PublicTask
 
@@ -25,6 +25,8 @@ class Site(Struct, frozen=True, kw_only=True):
 
 
 class Ship(Struct, frozen=True, kw_only=True):
+    """A ship that needs a berth."""
+
     id: Natural
     name: str
     length_m: float
@@ -65,6 +67,8 @@ class Block(Struct, frozen=True, kw_only=True):
 
 
 class Outage(Struct, frozen=True, kw_only=True):
+    """Hours in which the pool is short of some cranes."""
+
     start: Hour
     end: Hour  # exclusive
     cranes: Natural
@@ -83,6 +87,8 @@ class Wind(Struct, frozen=True, kw_only=True):
 
 
 class Rules(Struct, frozen=True, kw_only=True):
+    """The figures that the rules of one task use."""
+
     crane_pool: Small
     max_moves_per_hour: Small
     crane_outages: tuple[Outage, ...] = ()
@@ -90,7 +96,25 @@ class Rules(Struct, frozen=True, kw_only=True):
     gap_k: Positive = 100
 
 
+class Berthed(Struct, frozen=True, kw_only=True):
+    """A plan entry that has been carried out."""
+
+    ship: Natural
+    berth_hour: Hour
+    section: Natural
+    cranes: Small
+
+
+class PortPast(Struct, frozen=True, kw_only=True):
+    """What can no longer be changed in live play: every berthing before the hour `now`."""
+
+    now: Hour
+    berthed: tuple[Berthed, ...] = ()
+
+
 class PortTask(PublicTask, frozen=True, kw_only=True, dict=True):
+    """One quay, its ships and what is in their way."""
+
     quay: str
     terminal: str = ""
     first_section: Natural
@@ -102,16 +126,34 @@ class PortTask(PublicTask, frozen=True, kw_only=True, dict=True):
     blocks: tuple[Block, ...] = ()
     rules: Rules
     site: Site | None = None
+    past: PortPast | UnsetType = UNSET  # only in live play; unset, it is left out of the JSON
 
     def __post_init__(self) -> None:
         if self.last_section < self.first_section:
             raise ValueError("the quay's last section is below its first")
         if len({ship.id for ship in self.ships}) < len(self.ships):
             raise ValueError("two ships have the same id")
+        if self.past and not self.berthed.keys() <= self.ship_by_id.keys():
+            raise ValueError("the past names a ship that the task does not have")
 
     @cached_property
     def ship_by_id(self) -> dict[int, Ship]:
         return {ship.id: ship for ship in self.ships}
+
+    @cached_property
+    def berthed(self) -> dict[int, Berthed]:
+        """By ship id, the berthings of the past."""
+        return {done.ship: done for done in self.past.berthed} if self.past else {}
+
+    @cached_property
+    def alongside(self) -> tuple[Block, ...]:
+        """The blocks that are ships already alongside."""
+        return tuple(block for block in self.blocks if block.kind == "alongside")
+
+    @cached_property
+    def invented(self) -> bool:
+        """Whether the first notice says that the quay is made up, so that its date means nothing."""
+        return bool(self.notices) and "invented" in self.notices[0]
 
     @cached_property
     def last_trouble(self) -> int:

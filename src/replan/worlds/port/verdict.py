@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from replan.core.verdict import Verdict, Violation
 
-Rule = Literal["missing", "arrival", "wind", "quay", "overlap", "crane_range", "crane_pool", "movements"]
+Rule = Literal[
+    "frozen", "missing", "arrival", "wind", "quay", "overlap", "crane_range", "crane_pool", "movements"
+]
 
 
 class PortViolation(Violation, frozen=True, kw_only=True):
@@ -16,6 +18,11 @@ class PortViolation(Violation, frozen=True, kw_only=True):
     rule: Rule
     ships: tuple[int, ...]  # the ids of those that it blames
     sections: tuple[int, int]  # the lowest and the highest
+
+    @property
+    def blamed(self) -> tuple[str, ...]:
+        """The ships, as the subjects of cost items name them."""
+        return tuple(map(str, self.ships))
 
 
 class Stay(Struct, frozen=True, gc=False):
@@ -45,6 +52,8 @@ class CraneUse(Struct, frozen=True, gc=False):
 
 
 class PortVerdict(Verdict, frozen=True, kw_only=True):
+    """A verdict, with what each ship and the cranes did."""
+
     violations: Sequence[PortViolation]
     stays: Sequence[Stay]  # in the order of the task's ships, less the missing ones
     crane_use: Sequence[CraneUse]  # in order and without gaps; before and after, none works and none is out

@@ -1,16 +1,21 @@
 """The port as a `World`."""
 
-from collections.abc import Callable, Mapping
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from replan.core.drawer import Drawer
 from replan.core.errors import require_extra
+from replan.core.live import Live
 from replan.core.plans import Plan
 from replan.core.solving import Limits, Solution
 from replan.core.task import Reference
 from replan.core.world import Detail, World
-from replan.worlds.port import check, prompt
+from replan.worlds.port import briefing, check, prompt
 from replan.worlds.port.floor import floor
 from replan.worlds.port.plan import ENTRY_SCHEMA
 from replan.worlds.port.policies import POLICIES, naive_cost
@@ -18,8 +23,26 @@ from replan.worlds.port.simulator import simulate
 from replan.worlds.port.task import PortTask
 from replan.worlds.port.verdict import PortVerdict
 
+if TYPE_CHECKING:
+    from replan.core.generation import Generator
+    from replan.core.repairing import Mended
+
+
+class _Outline(msgspec.Struct):
+    """As much of a task as a listing needs."""
+
+    quay: str
+    week_start_utc: str
+    ships: list[msgspec.Raw]
+
+
+def _group(task: PortTask | _Outline) -> str:
+    return f"{task.quay} {task.week_start_utc[:10]}"
+
 
 class PortWorld(World[PortTask, PortVerdict]):
+    """Berths and cranes at one container quay."""
+
     name = "port"
     title = "Re-plan the berths and cranes of a container quay after disruptions"
     env_name = "berth_planning"
@@ -28,7 +51,7 @@ class PortWorld(World[PortTask, PortVerdict]):
     clean_name = "ships_clean"
     size_name = "ships"
     rules_version = 1
-    prompt_version = 1
+    prompt_version = 2
     task_type = PortTask
     verdict_type = PortVerdict
     entry_schema = ENTRY_SCHEMA
@@ -50,14 +73,52 @@ class PortWorld(World[PortTask, PortVerdict]):
 
         return solve(task, limits)
 
+    def solve_around(self, task: PortTask, plan: Plan, free: Collection[str], limits: Limits) -> Solution:
+        require_extra("solve", "ortools")
+        from replan.worlds.port.solver import solve_around
+
+        return solve_around(task, plan, free, limits)
+
+    def repair(self, task: PortTask, entries: list[object]) -> Mended | None:
+        from replan.worlds.port.repair import repair
+
+        return repair(task, entries)
+
+    def generator(self) -> Generator[PortTask]:
+        from replan.worlds.port.generator import GENERATOR
+
+        return GENERATOR
+
+    def live(self) -> Live[PortTask]:
+        from replan.worlds.port.live import LIVE
+
+        return LIVE
+
     def size(self, task: PortTask) -> int:
         return len(task.ships)
 
     def group(self, task: PortTask) -> str:
-        return f"{task.quay} {task.week_start_utc[:10]}"
+        return _group(task)
+
+    def outline(self, line: bytes) -> tuple[int, str]:
+        task = msgspec.json.decode(line, type=_Outline)
+        return len(task.ships), _group(task)
+
+    def disruptions(self, task: PortTask) -> Sequence[str]:
+        ships, rules = task.ships, task.rules
+        kinds = {
+            "late ship": any(s.planned_hour is not None and s.arrival > s.planned_hour for s in ships),
+            "closure": any(block.kind == "closed" for block in task.blocks),
+            "crane outage": bool(rules.crane_outages),
+            "wind": bool(rules.no_moves),
+            "emergency": any(ship.berth_deadline is not None for ship in ships),
+            "priority": any(ship.weight > 1 for ship in ships),
+            "extra call": any(ship.planned_hour is None for ship in ships),
+        }
+        return [kind for kind, present in kinds.items() if present]
 
     def rules_text(self, task: PortTask) -> str:
-        return prompt.RULES
+        return briefing.rules_text(task)
 
     def situation_text(self, task: PortTask, detail: Detail) -> str:
         return prompt.situation(task, detail)
