@@ -1,7 +1,6 @@
 """What a visitor to a training port can and cannot get."""
 
 import json
-from dataclasses import asdict
 
 import pytest
 from starlette.applications import Starlette
@@ -10,7 +9,7 @@ from starlette.websockets import WebSocketDisconnect
 
 from replan import Episode
 from replan.core.options import EpisodeOptions
-from replan.serve.viewer import Live, live, mount_viewer, play
+from replan.serve.viewer import Watch, mount_viewer, play, watch
 from tests.viewer.tiny import BEST_HOLD, OTHER_HOLD, tiny_pack, tiny_task
 
 PLAY = "/viewer/play/rail/tiny"
@@ -20,7 +19,7 @@ PLAY = "/viewer/play/rail/tiny"
 def visit(tmp_path):
     def client(watched=None, **options):
         app = Starlette()
-        mount_viewer(app, tiny_pack("rail", tmp_path), EpisodeOptions(**options), live=watched)
+        mount_viewer(app, tiny_pack("rail", tmp_path), EpisodeOptions(**options), watch=watched)
         return TestClient(app)
 
     return client
@@ -34,9 +33,10 @@ def move(socket, tool, plan):
 @pytest.mark.parametrize("api", ["/api", "/viewer/api"])
 def test_there_is_no_optimum_free_check_or_other_peoples_plan(visit, api):
     client = visit()
-    for path in ("plan/rail/optimum/tiny", "plan/rail/greedy/tiny", "live", "live/1", "board/index.json"):
+    for path in ("plan/rail/optimum/tiny", "plan/rail/greedy/tiny", "watch", "live/1", "board/index.json"):
         assert client.get(f"{api}/{path}").status_code == 404
-    assert client.post(f"{api}/check/rail/tiny", content="[]").status_code == 404
+    for name in ("check", "repair", "explain"):
+        assert client.post(f"{api}/{name}/rail/tiny", content="[]").status_code == 404
     for path in ("site.json", "tasks/rail", "task/rail/tiny"):
         answer = client.get(f"{api}/{path}")
         assert answer.status_code == 200
@@ -88,53 +88,73 @@ def test_a_socket_that_is_closed_says_why(visit, monkeypatch):
         assert reason(socket).startswith("That is not a move")
 
 
+def test_an_episode_is_resumed_by_its_token_with_the_checks_that_it_has_left(visit):
+    watched = Watch()
+    client = visit(watched, max_checks=2)
+    with client.websocket_connect(PLAY) as socket:
+        assert socket.receive_json()["token"] is None
+        token = move(socket, "check_plan", OTHER_HOLD)["token"]
+    with client.websocket_connect(f"{PLAY}?resume={token}") as socket:
+        resumed = socket.receive_json()
+        assert (resumed["checks_left"], resumed["stages"][0]["judged"]["verdict"]["cost"]) == (1, 42)
+        assert move(socket, "submit_plan", BEST_HOLD)["hindsight"] is None
+    assert [(row.state, row.calls) for row in watched.rows()] == [("submitted", 2)]
+    with client.websocket_connect(f"{PLAY}?resume=another") as socket, pytest.raises(WebSocketDisconnect):
+        socket.receive_json()
+
+
+def watching(task, calls, **options):
+    """A watch on one episode, stepped as a server steps it."""
+    watched, episode = Watch(), Episode(task, **options)
+    watched.start(episode)
+    for call in calls:
+        episode.call(*call)
+        watched.note(episode)
+        episode.forget()
+    return watched
+
+
 @pytest.mark.parametrize("style", ["tools", "arena"])
-def test_watching_changes_nothing_in_an_episode_and_shows_each_call_once(visit, style):
-    deep = []
-    for _ in range(5000):
-        deep = [deep]
-    calls = [("check_plan", plan) for plan in ([], "\ud800", deep, [{"train": b"1"}], OTHER_HOLD)]
-    calls += [("get_situation", None), ("shunt", None), ("submit_plan", OTHER_HOLD), ("check_plan", [])]
-    watched, task, options = Live(), tiny_task("rail"), EpisodeOptions(style=style, max_checks=4)
-    episode, plain = watched.start(task, options), Episode(task, **asdict(options))
-    assert [episode.call(*call) for call in calls] == [plain.call(*call) for call in calls]
-    page = visit(watched).get("/api/live/1").json()
-    assert (page["row"]["state"], page["row"]["reward"]) == ("submitted", plain.reward)
-    assert [turn["verdict"] and turn["verdict"]["cost"] for turn in page["turns"]] == [28, *[None] * 6, 42]
+def test_watching_shows_each_call_once(visit, style):
+    calls = [("check_plan", plan) for plan in ([], "\ud800", [{"train": b"1"}], OTHER_HOLD)]
+    calls += [("shunt", None), ("submit_plan", OTHER_HOLD), ("check_plan", [])]
+    client = visit(watching(tiny_task("rail"), calls, style=style, max_checks=2))
+    page = client.get("/api/watch/1").json()
+    assert (page["row"]["state"], round(page["row"]["reward"], 3)) == ("submitted", 0.972)
+    assert [turn["verdict"] and turn["verdict"]["cost"] for turn in page["turns"]] == [28, *[None] * 4, 42]
+    assert client.get("/api/live/1").json() == page
 
 
 @pytest.mark.parametrize(
     "plan",
     [BEST_HOLD, [*BEST_HOLD, "junk"], json.dumps(BEST_HOLD) + ",", json.dumps(BEST_HOLD) + " " * 40_000],
+    ids=["plain", "junk", "comma", "long"],
 )
 def test_watching_never_shows_an_optimal_plan(visit, plan):
-    watched = Live()
-    episode = watched.start(tiny_task("rail"), EpisodeOptions(detail="full"))
-    episode.check(plan)
-    episode.submit(plan)
-    answer = visit(watched).get("/api/live/1")
+    watched = watching(tiny_task("rail"), [("check_plan", plan), ("submit_plan", plan)], detail="full")
+    answer = visit(watched).get("/api/watch/1")
     assert [(turn["plan"], turn["verdict"]) for turn in answer.json()["turns"]] == [(None, None)] * 2
     assert "08:21" not in answer.text
 
 
 def test_watching_never_shows_a_token(visit):
-    watched = Live()
-    episode = watched.start(tiny_task("rail"), EpisodeOptions())
-    episode.check([{"train": "replan-token-s3cret"}])
-    episode.call("replan-token-s3cret")
-    answer = visit(watched).get("/api/live/1")
+    calls = [("check_plan", [{"train": "replan-token-s3cret"}]), ("replan-token-s3cret", None)]
+    answer = visit(watching(tiny_task("rail"), calls)).get("/api/watch/1")
     assert len(answer.json()["turns"]) == 2
     assert "s3cret" not in answer.text
 
 
 def test_only_the_latest_episodes_are_kept(visit):
-    watched, task = Live(), tiny_task("rail")
-    episodes = [watched.start(task, EpisodeOptions()) for _ in range(1000)]
+    watched, task = Watch(), tiny_task("rail")
+    episodes = [Episode(task) for _ in range(1000)]
+    for episode in episodes:
+        watched.start(episode)
     for episode in episodes[:500]:
         episode.finish()
+        watched.note(episode)
     watched.leave(episodes[-1])
     client = visit(watched)
-    rows = client.get("/api/live").json()
-    assert len(rows) == live.MOST_PLAYING - 1 + live.MOST_ENDED
+    rows = client.get("/api/watch").json()
+    assert len(rows) == watch.MOST_PLAYING - 1 + watch.MOST_ENDED
     assert [(row["id"], row["state"]) for row in rows[:2]] == [("1000", "abandoned"), ("999", "playing")]
-    assert client.get("/api/live/1").status_code == 404
+    assert client.get("/api/watch/1").status_code == 404

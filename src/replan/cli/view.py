@@ -6,6 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from replan.cli.common import say
 from replan.core.errors import ReplanError
 from replan.core.pack import Pack
 from replan.serve.run import run
@@ -36,7 +37,7 @@ def command(
         The port to listen on, or 0 for any free one.
     """
     app = study_app(_packs(pack), board=_board(runs), map_path=map_path)
-    run(app, host, port, announce=lambda url: print(f"The viewer is at {url}/", flush=True))
+    run(app, host, port, announce=lambda url: say(f"The viewer is at {url}/"))
 
 
 def _packs(paths: tuple[Path, ...]) -> list[Pack]:

@@ -7,8 +7,9 @@ from typing import Any, Literal
 import msgspec
 
 from replan.core.errors import ReplanError
+from replan.core.limits import MB, read_limited
 
-MAX_MAP_BYTES = 20_000_000
+MAX_MAP_BYTES = 20 * MB
 
 
 class _Feature(msgspec.Struct):
@@ -23,10 +24,9 @@ class _FeatureCollection(msgspec.Struct):
 
 def read_map(path: Path) -> object:
     """A GeoJSON FeatureCollection, as it stands in the file."""
-    if path.stat().st_size > MAX_MAP_BYTES:
-        raise ReplanError(f"{path} is over {MAX_MAP_BYTES // 10**6} MB, too large for a map. Crop it.")
+    data = read_limited(path, "a map", MAX_MAP_BYTES)
     try:
-        geojson: object = json.loads(path.read_bytes())
+        geojson: object = json.loads(data)
         msgspec.convert(geojson, _FeatureCollection)
     except (ValueError, RecursionError) as error:
         raise ReplanError(f"{path} is not a GeoJSON FeatureCollection: {error}.") from None

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from replan.core.repairing import Repair
+
 # A world's own task or verdict. Each world's viewer module knows the type.
 WorldTask = Any
 WorldVerdict = Any
@@ -14,32 +16,40 @@ class WorldInfo(Struct, frozen=True, kw_only=True):
     title: str
     size_name: str
     counts: dict[str, int]  # tasks by split
+    companions: list[str]  # further splits, which are listed only when asked for
+    levels: list[str]  # a description of each that can be generated
     plans: list[str]  # the named plans on offer
 
 
-class Site(Struct, frozen=True, kw_only=True):
+class SiteInfo(Struct, frozen=True, kw_only=True):
     """What this server, or static site, offers."""
 
     worlds: list[WorldInfo] = []
-    free: bool = False  # named plans and checks without limit; never on a training port
+    free: bool = False  # named plans, advice and checks without limit; never on a training port
     watch: bool = False
     board: bool = False
     map: bool = False
 
 
+Site = SiteInfo
+
+
 class TaskRow(Struct, frozen=True, kw_only=True):
     id: str
     split: str
-    index: int  # within the split, as a reset counts
+    index: int | None  # within the split, as a reset counts; None for a generated task
     tier: str
-    size: int
-    notices: tuple[str, ...]
+    size: int | None = None  # None until a generated task is opened
+    live: bool = False
+    notices: tuple[str, ...] = ()
+    names: list[str] = []  # in full, of the places that the notices give by code
 
 
 class TaskPage(Struct, frozen=True, kw_only=True):
     row: TaskRow
     task: WorldTask
     prompt: str
+    real_cost: int | None  # of what really happened, if the task is a recorded disruption
 
 
 class Judged(Struct, frozen=True, kw_only=True):
@@ -51,20 +61,28 @@ class Judged(Struct, frozen=True, kw_only=True):
     optimal_cost: int | None = None
 
 
-class Turn(Struct, frozen=True, kw_only=True):
-    """One call of an episode."""
-
-    tool: str
-    plan: str | None  # as text
-    reply: str
-    verdict: WorldVerdict | None
-
-
 class Move(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """What a person sends while playing."""
 
     tool: Literal["check_plan", "submit_plan"]
     plan: str
+
+
+class Chapter(Struct, frozen=True, kw_only=True):
+    """One stage of a person's episode. A task that is not live has one."""
+
+    news: str | None  # that began it
+    task: WorldTask  # as it was known then
+    prompt: str
+    plan: str | None = None  # the last that was checked or submitted in it
+    judged: Judged | None = None  # of that plan; it has a reward only once the episode is over
+
+
+class Hindsight(Struct, frozen=True, kw_only=True):
+    """The optimum of a live task, with all the news known from the start."""
+
+    task: WorldTask
+    verdict: WorldVerdict
 
 
 class Progress(Struct, frozen=True, kw_only=True):
@@ -73,7 +91,10 @@ class Progress(Struct, frozen=True, kw_only=True):
     checks_left: int
     calls_left: int
     done: bool
-    judged: Judged | None  # of the last move; it has a reward and an optimum only once submitted
+    judged: Judged | None  # of the last move, if that was judged
+    stages: list[Chapter]  # so far
+    token: str | None  # resumes it, once a move has been made
+    hindsight: Hindsight | None  # at the end of a live task; never on a training port
 
 
 class EpisodeRow(Struct, frozen=True, kw_only=True):
@@ -82,15 +103,27 @@ class EpisodeRow(Struct, frozen=True, kw_only=True):
     task_id: str
     tier: str
     started: float  # Unix time
-    state: Literal["playing", "abandoned", "submitted", "finished", "tool_call_limit"]
-    calls: int
-    checks: int
-    reward: float | None  # None until it ends
+    state: Literal["playing", "abandoned", "submitted", "finished", "tool_call_limit"] = "playing"
+    calls: int = 0
+    checks: int = 0
+    reward: float | None = None  # None until it ends
+
+
+class WatchedCall(Struct, frozen=True, kw_only=True):
+    """One call of somebody else's episode."""
+
+    tool: str
+    stage: int
+    reply: str
+    plan: str | None = None  # as text
+    verdict: WorldVerdict | None = None
+    withheld: bool = False  # the reply then says why
 
 
 class EpisodePage(Struct, frozen=True, kw_only=True):
     row: EpisodeRow
-    turns: list[Turn]
+    turns: list[WatchedCall]
+    stages: list[WorldTask]  # the task as it was known at each stage so far
 
 
-Message = tuple[Site, TaskPage, Move, Progress, EpisodePage]
+Message = tuple[SiteInfo, TaskPage, Move, Progress, EpisodePage, Repair]

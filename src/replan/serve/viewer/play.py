@@ -1,6 +1,7 @@
-"""A person's episode. It lives as long as its WebSocket, and takes none of the trainers' sessions."""
+"""People's episodes, each on a WebSocket of its own. They take none of the trainers' sessions."""
 
 import asyncio
+import time
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -11,11 +12,11 @@ from replan.core.episode import Episode
 from replan.core.errors import ReplanError
 from replan.core.options import EpisodeOptions
 from replan.serve.viewer.catalogue import Catalogue
-from replan.serve.viewer.judging import checked
-from replan.serve.viewer.live import Live
-from replan.serve.viewer.models import Judged, Move, Progress
+from replan.serve.viewer.models import Judged, Move
+from replan.serve.viewer.seat import Seat
+from replan.serve.viewer.watch import Watch
 
-MOST_PLAYERS = 256
+MOST_PLAYERS = 256  # and as many episodes are kept to come back to
 IDLE_SECONDS = 3600
 
 _REFUSED = 1008
@@ -23,11 +24,17 @@ _REASON_BYTES = 123  # all that a close frame holds
 
 
 class Players:
-    def __init__(self, catalogue: Catalogue, options: EpisodeOptions, live: Live | None) -> None:
+    """With `hindsight`, a live episode ends by showing its optimal plan: never on a training port."""
+
+    def __init__(
+        self, catalogue: Catalogue, options: EpisodeOptions, watch: Watch | None, *, hindsight: bool
+    ) -> None:
         self._catalogue = catalogue
         self._options = options
-        self._live = live
+        self._watch = watch
+        self._hindsight = hindsight
         self._count = 0
+        self._seats: dict[str, Seat] = {}  # by token, the least recently played first
 
     async def serve(self, socket: WebSocket) -> None:
         self._count += 1
@@ -45,48 +52,52 @@ class Players:
         if self._count > MOST_PLAYERS:
             return "Too many people are playing. Try again later."
         try:
-            task = self._catalogue.task(**socket.path_params)
-            live, options = self._live, self._options
-            episode = live.start(task, options) if live else Episode(task, **asdict(options))
+            seat = await self._seat(socket)
         except ReplanError as error:
             return str(error)
+        if self._watch:
+            self._watch.start(seat.episode)
         try:
-            await _take_moves(socket, episode)
+            await self._take_moves(socket, seat)
         except msgspec.DecodeError as error:
             return f"That is not a move: {error}."
         except TimeoutError:
             return "The episode was closed after an hour without a move."
         finally:
-            if live:
-                live.leave(episode)
+            if self._watch:
+                self._watch.leave(seat.episode)
         return ""
 
+    async def _seat(self, socket: WebSocket) -> Seat:
+        if (token := socket.query_params.get("resume")) is None:
+            task = await self._catalogue.task(**socket.path_params)
+            return Seat(Episode(task, **asdict(self._options)))
+        seat = self._seats.get(token)
+        if seat is None or time.monotonic() - seat.last_used > IDLE_SECONDS:
+            raise ReplanError(
+                "The server no longer has this episode: it was restarted, or too long has passed."
+            )
+        return seat
 
-async def _take_moves(socket: WebSocket, episode: Episode) -> None:
-    await _report(socket, episode, None)
-    while not episode.done:
-        message = await asyncio.wait_for(socket.receive(), IDLE_SECONDS)
-        if message["type"] == "websocket.disconnect":
-            raise WebSocketDisconnect
-        move = msgspec.json.decode(message.get("text") or "", type=Move)
-        await _report(socket, episode, _make(move, episode))
+    async def _take_moves(self, socket: WebSocket, seat: Seat) -> None:
+        await self._report(socket, seat, None)
+        while not seat.episode.done:
+            message = await asyncio.wait_for(socket.receive(), IDLE_SECONDS)
+            if message["type"] == "websocket.disconnect":
+                raise WebSocketDisconnect
+            judged = seat.make(msgspec.json.decode(message.get("text") or "", type=Move))
+            if self._watch:
+                self._watch.note(seat.episode)
+            seat.episode.forget()
+            self._keep(seat)
+            await self._report(socket, seat, judged)
 
+    def _keep(self, seat: Seat) -> None:
+        self._seats.pop(seat.token, None)
+        self._seats[seat.token] = seat
+        if len(self._seats) > MOST_PLAYERS:
+            del self._seats[next(iter(self._seats))]
 
-def _make(move: Move, episode: Episode) -> Judged | None:
-    """Make a move. There is a verdict only if the episode charged a check for it, or graded it."""
-    before = episode.checks_used
-    episode.call(move.tool, move.plan)
-    if episode.grade is None and episode.checks_used == before:
-        return None
-    judged = checked(episode.task, move.plan)
-    if episode.grade is None:
-        return judged
-    optimal_cost = episode.task.reference.optimal_cost
-    return msgspec.structs.replace(judged, reward=episode.reward, optimal_cost=optimal_cost)
-
-
-async def _report(socket: WebSocket, episode: Episode, judged: Judged | None) -> None:
-    progress = Progress(
-        checks_left=episode.checks_left, calls_left=episode.calls_left, done=episode.done, judged=judged
-    )
-    await socket.send_text(msgspec.json.encode(progress).decode())
+    async def _report(self, socket: WebSocket, seat: Seat, judged: Judged | None) -> None:
+        progress = seat.progress(judged, with_hindsight=self._hindsight)
+        await socket.send_text(msgspec.json.encode(progress).decode())
