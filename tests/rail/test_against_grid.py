@@ -34,7 +34,7 @@ def compare(task, fields, plan):
 
 
 def assert_all_occurred(seen):
-    assert [outcome for outcome in (*get_args(Rule), "legal") if seen[outcome] < 20] == []
+    assert [outcome for outcome in (*get_args(Rule), "legal") if seen[outcome] < 20] == ["frozen"]
 
 
 def test_on_tiny_lines_with_other_rule_values():

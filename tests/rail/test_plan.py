@@ -24,6 +24,7 @@ TEXT = json.dumps(CLEAN)
         {"plan": CLEAN},
         [{"train": 4, "hold": {"a": "10:31:00"}, "to": " bton"}],
         [{"train": 4.0, "hold": {"A": " 10:31"}, "to": "b", "from": None, "cancel": False}],
+        [{"train": "4", "hold": {"A": "10:31", "B": "", "C": None}, "to": "B", "from": "", "cancel": ""}],
     ],
 )
 def test_unambiguous_spellings_are_the_same_plan(plan):
@@ -73,9 +74,9 @@ def test_of_duplicates_the_first_counts():
     assert (graded.legal, graded.verdict.cost, len(graded.problems)) == (False, 30, 1)
 
 
-def test_a_key_given_twice_is_not_settled_silently():
-    graded = replan.grade(task(), '[{"train": "4", "hold": {"A": "10:31", "A": "10:45"}}]')
-    assert "same key twice" in graded.problems[0]
+def test_of_a_key_given_twice_the_last_counts():
+    graded = replan.grade(task(), '[{"train": "4", "hold": {"A": "10:45", "A": "10:31"}, "to": "B"}]')
+    assert graded == replan.grade(task(), CLEAN)
 
 
 @pytest.mark.parametrize(

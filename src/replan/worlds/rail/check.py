@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from replan.core.world import Detail
 from replan.worlds.rail.clock import clock
-from replan.worlds.rail.layout import Path
+from replan.worlds.rail.layout import TrainPath
 from replan.worlds.rail.task import RailTask
 from replan.worlds.rail.verdict import Journey, RailVerdict, RailViolation
 
@@ -148,7 +148,7 @@ def _changed(task: RailTask, verdict: RailVerdict, detail: Detail) -> Iterator[_
             yield _Change(journey, f"{route[0 if path.moving else first]}-{route[last]}", times)
 
 
-def _all_times(path: Path, journey: Journey, first: int) -> str:
+def _all_times(path: TrainPath, journey: Journey, first: int) -> str:
     return ", ".join(
         f"{path.run.route[i]} {clock(arr)}" + (f"/{clock(dep)}" if dep != arr else "")
         for i, (arr, dep) in enumerate(zip(journey.arr, journey.dep, strict=True), first)
@@ -156,7 +156,7 @@ def _all_times(path: Path, journey: Journey, first: int) -> str:
     )
 
 
-def _delays(path: Path, journey: Journey, first: int) -> str:
+def _delays(path: TrainPath, journey: Journey, first: int) -> str:
     """The delay wherever it changes, with the clock time where the train waits."""
     route, due_in, due_out, arr, dep = path.run.route, path.arr, path.dep, journey.arr, journey.dep
     changes, delay, last = [], 0, first + len(arr) - 1

@@ -1,6 +1,6 @@
 """The `continuity` rule: what a run may be ordered to do, and where its set must be."""
 
-from replan.worlds.rail.layout import Duty, Path
+from replan.worlds.rail.layout import Duty, TrainPath
 from replan.worlds.rail.motion import Course
 from replan.worlds.rail.task import RailTask
 from replan.worlds.rail.verdict import Order, RailViolation
@@ -13,7 +13,7 @@ class Continuity:
         self._task = task
         self.violations: list[RailViolation] = []
 
-    def course(self, path: Path, order: Order | None) -> Course | None:
+    def course(self, path: TrainPath, order: Order | None) -> Course | None:
         """What the run does under its order. None if it is cancelled."""
         if order is None:
             return Course(path.first, path.last)
@@ -28,17 +28,18 @@ class Continuity:
             first, last = path.first, path.last
         return Course(first, last, self._holds(path, order, first, last) if order.hold else {})
 
-    def starts(self, duty: Duty, path: Path, at: int, point: int, minute: int) -> None:
-        if at != point:
-            here, there = self._task.layout.codes[point], self._task.layout.codes[at]
-            self._add(path, here, minute, f"starts at {here}, but its set {duty.unit.id} is at {there}")
+    def starts_elsewhere(self, duty: Duty, path: TrainPath, at: int, origin: int, minute: int) -> None:
+        """Report a run that starts at `origin` while its set is `at` another point."""
+        here, there = self._task.layout.codes[origin], self._task.layout.codes[at]
+        self._add(path, here, minute, f"starts at {here}, but its set {duty.unit.id} is at {there}")
 
-    def ends(self, duty: Duty, last: Path, at: int, minute: int) -> None:
+    def ends(self, duty: Duty, last: TrainPath, at: int, minute: int) -> None:
+        """Report a set that ends the window away from its next duty."""
         if duty.home is not None and at != duty.home:
             here, home = self._task.layout.codes[at], self._task.layout.codes[duty.home]
             self._add(last, here, minute, f"leaves set {duty.unit.id} at {here}, but it must end at {home}")
 
-    def _first(self, path: Path, code: str) -> int:
+    def _first(self, path: TrainPath, code: str) -> int:
         position = path.run.route.index(code)
         if position == 0:
             return path.first
@@ -50,7 +51,7 @@ class Continuity:
             return position
         return path.first
 
-    def _last(self, path: Path, code: str) -> int:
+    def _last(self, path: TrainPath, code: str) -> int:
         position = path.run.route.index(code)
         if position == path.last:
             return position
@@ -62,13 +63,13 @@ class Continuity:
             return position
         return path.last
 
-    def _may_turn(self, path: Path, position: int) -> bool:
+    def _may_turn(self, path: TrainPath, position: int) -> bool:
         point = self._task.network.points[path.points[position]]
         if not point.turn:
             self._refuse(path, position, f"cannot start or end at {point.code}, which is no turn point")
         return point.turn
 
-    def _holds(self, path: Path, order: Order, first: int, last: int) -> dict[int, int]:
+    def _holds(self, path: TrainPath, order: Order, first: int, last: int) -> dict[int, int]:
         holds = {}
         for code, minute in order.hold.items():
             position = path.run.route.index(code)
@@ -80,10 +81,10 @@ class Continuity:
                 holds[position] = minute
         return holds
 
-    def _refuse(self, path: Path, position: int, what: str) -> None:
-        self._add(path, path.run.route[position], max(path.dep[position], self._task.start), what)
+    def _refuse(self, path: TrainPath, position: int, what: str) -> None:
+        self._add(path, path.run.route[position], max(path.dep[position], self._task.now), what)
 
-    def _add(self, path: Path, code: str, minute: int, what: str) -> None:
+    def _add(self, path: TrainPath, code: str, minute: int, what: str) -> None:
         train = path.run.id
         self.violations.append(
             RailViolation(

@@ -6,7 +6,7 @@ excess is above `cap`. That is the solver's only pruning.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Literal, NamedTuple
@@ -14,8 +14,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from replan.worlds.rail.layout import Duty, Path
-from replan.worlds.rail.task import RailTask
+from replan.worlds.rail.layout import Duty, TrainPath
+from replan.worlds.rail.task import Progress, RailTask
 
 Costs = NDArray[np.float32]  # by minute; whole numbers below 2**24 are exact
 Minutes = NDArray[np.intp]
@@ -47,10 +47,10 @@ class _Arc:
 
 def floor(task: RailTask) -> int:
     """The sum of the sets' least costs. A set with no legal way to run adds nothing."""
-    return sum(Alone(task, duty).floor or 0 for duty in task.layout.duties)
+    return sum(Alone(task, duty, task.layout.done).floor or 0 for duty in task.layout.duties)
 
 
-def horizon(task: RailTask) -> int:
+def horizon(task: RailTask, pinned: Iterable[Progress] = ()) -> int:
     """A minute by which some optimal plan is over.
 
     `max_delay` bounds only stops: a train may wait for hours where it has none. But once all closures are
@@ -60,7 +60,8 @@ def horizon(task: RailTask) -> int:
     """
     rules, paths = task.rules, task.layout.paths.values()
     quiet = max(
-        task.start,
+        task.now,
+        *(left.minute + rules.max_delay for done in pinned for left in done.left[-1:]),
         *(closure.end + closure.extra for closure in task.closures),
         *(duty.ready for duty in task.layout.duties),
         *(max(max(path.dep) + rules.max_delay, path.run.fixed_arr or 0) for path in paths),
@@ -69,7 +70,7 @@ def horizon(task: RailTask) -> int:
     return quiet + pause + sum(path.seg[i] + pause for path in paths for i in _stopless(path))
 
 
-def _stopless(path: Path) -> Iterator[int]:
+def _stopless(path: TrainPath) -> Iterator[int]:
     """The sections from which a run can get to a turn point, and end, without reaching a stop."""
     can_end = False
     for i in reversed(range(path.first, path.last)):
@@ -79,18 +80,23 @@ def _stopless(path: Path) -> Iterator[int]:
 
 
 class Alone:
-    """One set's least costs. `floor` is None if it has no legal way to run."""
+    """One set's least costs. `floor` is None if it has no legal way to run.
 
-    def __init__(self, task: RailTask, duty: Duty) -> None:
+    `pinned` is what runs must do, by train: the frozen past, or the rest of a plan that is partly re-solved.
+    """
+
+    def __init__(self, task: RailTask, duty: Duty, pinned: Mapping[str, Progress]) -> None:
         self._task, self._duty = task, duty
         fixed_arr = duty.paths[0].run.fixed_arr
         self._zero = duty.ready if fixed_arr is None else fixed_arr
-        self._clock = np.arange(self._zero, horizon(task) + 2)  # the last minute stands for "never"
+        self._clock = np.arange(self._zero, horizon(task, pinned.values()) + 2)  # the last is "never"
         self._arcs: list[_Arc] = []
         self._costs: dict[Event, Costs | int] = {}
         self._sources = self._begin()
         for number, path in enumerate(duty.paths):
             self._add_run(number, path)
+            if task.past or pinned:
+                self._frozen(number, path, pinned.get(path.run.id, Progress(train=path.run.id)))
         before, after = self._forward(), self._backward()
         totals = {event: before[event] + after[event] for event in before if event in after}
         least = min((totals[event].min() for event in self._sources if event in totals), default=NEVER)
@@ -122,7 +128,7 @@ class Alone:
             sources[Event("arr", 0, path.first, True)] = self._task.rules.stop_loss
         return sources
 
-    def _add_run(self, run: int, path: Path) -> None:
+    def _add_run(self, run: int, path: TrainPath) -> None:
         if not path.moving:
             for point in self._places(run):
                 cancel = Event("cancel", run, point)
@@ -139,12 +145,31 @@ class Alone:
                 self._add_call(run, path, i)
                 self._add_section(run, path, i)
 
+    def _frozen(self, run: int, path: TrainPath, done: Progress) -> None:
+        """Rule out the events that go against what the run has done, and new departures before now."""
+        route, never = path.run.route, _costs(0, self._clock < self._zero)
+        left = {route.index(departure.point): departure for departure in done.left}
+        for i in path.turns:
+            if done.cancelled or (left and i != min(left)):
+                self._costs[Event("start", run, i)] = never
+            if (left and i <= max(left)) or done.ended not in (None, route[i]):
+                self._costs[Event("end", run, i)] = never
+        if left:
+            self._costs |= {Event("cancel", run, point): never for point in self._places(run)}
+        for i in range(path.first, path.last):
+            for stopped in path.ways[i]:
+                allowed = self._clock >= (self._task.now if self._task.past else self._zero)
+                if i in left:
+                    stood = not path.stops[i] and (left[i].held or (i == min(left) and not path.moving))
+                    allowed = (self._clock == left[i].minute) & (stopped == stood)
+                self._costs[Event("dep", run, i, stopped)] = _costs(0, allowed)
+
     def _places(self, run: int) -> list[int]:
         """Where the set could be before a run."""
         earlier = (path.points[i] for path in self._duty.paths[:run] for i in path.turns)
         return sorted({self._duty.at, *earlier})
 
-    def _add_turns(self, run: int, path: Path, i: int) -> None:
+    def _add_turns(self, run: int, path: TrainPath, i: int) -> None:
         rules, point = self._task.rules, path.points[i]
         if not path.moving and i < path.last:
             start = Event("start", run, i)
@@ -157,7 +182,7 @@ class Alone:
             self._link(Event("arr", run, i, not path.stops[i] and i > path.first), end)
             self._link(end, Event("ready", run + 1, point), self._clock + rules.turn_min)
 
-    def _add_call(self, run: int, path: Path, i: int) -> None:
+    def _add_call(self, run: int, path: TrainPath, i: int) -> None:
         """From arrival to departure."""
         soonest = self._task.start if path.moving else self._zero
         if path.stops[i]:
@@ -171,7 +196,7 @@ class Alone:
             if i in path.turns:
                 self._link(target, Event("dep", run, i, stopped))
 
-    def _add_section(self, run: int, path: Path, i: int) -> None:
+    def _add_section(self, run: int, path: TrainPath, i: int) -> None:
         clock, loss = self._clock, self._task.rules.stop_loss
         unhindered = clock + path.seg[i]
         reaches = unhindered

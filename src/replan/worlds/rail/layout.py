@@ -1,6 +1,6 @@
 """A task indexed for simulation: points and sections by number. It is made once for each task."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(slots=True)
-class Path:
+class TrainPath:
     """A run's timetable. Its lists go by position on the route; section i follows position i."""
 
     run: "Run"
@@ -19,9 +19,7 @@ class Path:
     up: bool  # towards higher point numbers
     stops: tuple[bool, ...]
     calls: list[int]  # the positions of the stops after the origin
-    ways: list[
-        tuple[bool, ...]
-    ]  # whether it is stopped out of course: a choice only at stations that it passes
+    ways: list[tuple[bool, ...]]  # whether it is stopped out of course: a choice at stations that it passes
     arr: list[int]  # at the origin, the departure
     dep: list[int]  # at the end, the arrival
     seg: tuple[int, ...]
@@ -31,24 +29,21 @@ class Path:
     last: int
     turns: list[int]  # where it may start or end: its first and last position, and turn points between
     to_come: int  # scheduled stops that were not reached before the window
-    steady: int = field(init=False)  # a train that is on time here keeps to the timetable, unless it is held
 
-    def __post_init__(self) -> None:
-        self.steady = self.last
-        while self.steady and self._keeps_time(self.steady - 1):
-            self.steady -= 1
-
-    def _keeps_time(self, i: int) -> bool:
-        leaves_on_time = self.arr[i] <= self.dep[i] if self.stops[i] else self.arr[i] == self.dep[i]
-        return leaves_on_time and self.dep[i] + self.running(i, self.dep[i]) <= self.arr[i + 1]
+    def begins_in(self, section: int) -> bool:
+        """Whether the run is in this section at the task's start."""
+        return self.first > 0 and self.sections[self.first - 1] == section
 
     def running(self, position: int, entered: int) -> int:
         """The least minutes through the section after `position`, for a train that enters it then."""
         extra = 0
         for zone in self.slow[position]:
-            if zone.start <= entered < zone.end and zone.extra > extra:
-                extra = zone.extra
+            if zone.start <= entered < zone.end:
+                extra = max(extra, zone.extra)
         return self.seg[position] + extra
+
+
+Path = TrainPath
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +51,7 @@ class Duty:
     """A set and the runs that it works."""
 
     unit: "Unit"
-    paths: list[Path]
+    paths: list[TrainPath]
     # Where it waits at the start, from when, and when it can leave. They mean nothing if it is moving.
     at: int
     since: int
@@ -90,19 +85,20 @@ class Layout:
             for unit in task.units
         ]
         self.to_come = sum(path.to_come for path in self.paths.values())
+        self.done = {done.train: done for done in task.past.runs} if task.past else {}
 
     def _over(self, task: "RailTask", kind: str, section: int) -> list["Closure"]:
         spans = ((c, [self.index[code] for code in c.where]) for c in task.closures if c.kind == kind)
         return [closure for closure, ends in spans if min(ends) <= section < max(ends)]
 
-    def _path(self, task: "RailTask", run: "Run", number: int) -> Path:
+    def _path(self, task: "RailTask", run: "Run", number: int) -> TrainPath:
         points = [self.index[code] for code in run.route]
         sections = [min(pair) for pair in pairwise(points)]
         first, last = 0 if run.fixed_arr is None else run.fixed_to, len(points) - 1
         line = task.network.points
         reached = run.fixed_arr is not None and run.fixed_arr < task.start
         dep = [minute or 0 for minute in (*run.dep[:-1], run.arr[-1])]
-        return Path(
+        return TrainPath(
             run=run,
             number=number,
             points=points,

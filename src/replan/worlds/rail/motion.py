@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from replan.worlds.rail.layout import Path
+from replan.worlds.rail.layout import TrainPath
 from replan.worlds.rail.task import RailTask
 
 
@@ -24,42 +24,37 @@ class Times(Struct, frozen=True, gc=False):
     held: list[int]  # the positions at which a hold took effect
 
 
-def move(task: RailTask, path: Path, course: Course, ready: int) -> Times:
+def move(task: RailTask, path: TrainPath, course: Course, ready: int) -> Times:
     """The times of a run whose set is ready at `ready`, which a moving run ignores."""
-    i, last, holds, stop_loss = course.first, course.last, course.holds, task.rules.stop_loss
-    stops, due_in, due_out, seg, slow = path.stops, path.arr, path.dep, path.seg, path.slow
-    if path.run.fixed_arr is not None:
-        arrives, earliest, standing = path.run.fixed_arr, task.start, False
-    else:
-        arrives = earliest = ready if ready > due_out[i] else due_out[i]
-        standing = not stops[i]  # it starts where it has no stop
-    unhindered = max(path.steady, max(holds) + 1) if holds else path.steady
+    stop_loss, fixed_arr = task.rules.stop_loss, path.run.fixed_arr
+    arrives = max(ready, path.dep[course.first]) if fixed_arr is None else fixed_arr
+    standing = not path.moving  # it would have to pull away, even if it has no stop here
     arr, dep, held = [], [], []
-    while i < last:
-        leaves = due_out[i] if stops[i] and due_out[i] > arrives else arrives
-        if i in holds and holds[i] > leaves:
+    for i in range(course.first, course.last):
+        # At the point: wait for the timetable, and then for a hold.
+        stops, leaves = path.stops[i], arrives
+        if stops and leaves < path.dep[i]:
+            leaves = path.dep[i]
+        if i in course.holds and leaves < course.holds[i]:
             held.append(i)
-            if not stops[i] and not standing:
+            if not stops and not standing:
                 arrives, standing = arrives + stop_loss, True
-            leaves = holds[i] if holds[i] > arrives else arrives
-        if leaves < earliest:
-            leaves = earliest
+            leaves = max(arrives, course.holds[i])
+        if path.moving and leaves < task.start:
+            leaves = task.start
         arr.append(arrives)
         dep.append(leaves)
-        arrives = leaves + (path.running(i, leaves) if slow[i] else seg[i])
-        if standing:
-            arrives, standing = arrives + stop_loss, False
-        i += 1
-        if arrives <= due_in[i]:
-            if i >= unhindered:  # back on time for good
-                arr += due_in[i:last]
-                dep += due_out[i:last]
-                i = last
-            arrives = due_in[i]
-    if dep and not stops[last]:
+        # Through the section: as fast as it can, but never ahead of the timetable.
+        arrives = leaves + path.running(i, leaves)
+        if standing and not stops:
+            arrives += stop_loss
+        if arrives < path.arr[i + 1]:
+            arrives = path.arr[i + 1]
+        standing = False
+    if course.first < course.last and not path.stops[course.last]:
         arrives += stop_loss
     arr.append(arrives)
     dep.append(arrives)
     if not path.moving:
         arr[0] = dep[0]
-    return Times(arr, dep, held)
+    return Times(arr=arr, dep=dep, held=held)

@@ -9,7 +9,7 @@ from replan.core.errors import shown
 from replan.core.plans import EntryProblemError, Plan, read_entries, read_object, read_whole
 from replan.worlds.rail.clock import clock
 from replan.worlds.rail.task import RailTask, Run
-from replan.worlds.rail.verdict import Order
+from replan.worlds.rail.verdict import Journey, Order, RailVerdict
 
 ENTRY_SCHEMA = {
     "type": "object",
@@ -26,7 +26,6 @@ ENTRY_SCHEMA = {
 _KEYS = ("train", "hold", "to", "from", "cancel")
 _TIME = re.compile(r"\s*([0-9]{1,2}):([0-5][0-9])(?::00)?\s*")
 _DAY = 24 * 60
-_MINUTES = {clock(minute): minute for minute in range(_DAY)}  # the usual spelling, without a regex
 _OVERRUN = 240  # how long after the window a train may plausibly still be held
 
 
@@ -46,16 +45,32 @@ def write_plan(orders: Iterable[Order]) -> Plan:
     return plan
 
 
+def orders_of(task: RailTask, verdict: RailVerdict) -> dict[str, Order]:
+    """Orders that give the verdict's journeys, with only the holds that took effect."""
+    return {journey.train: _order_of(task, journey) for journey in verdict.journeys}
+
+
+def _order_of(task: RailTask, journey: Journey) -> Order:
+    if not journey.points:
+        return Order(train=journey.train, cancel=True)
+    path, codes = task.layout.paths[journey.train], task.layout.codes
+    first, last = journey.points[0], journey.points[-1]
+    return Order(
+        train=journey.train,
+        origin=None if path.moving or first == path.points[0] else codes[first],
+        to=None if last == path.points[-1] else codes[last],
+        hold={codes[point]: journey.dep[journey.points.index(point)] for point in journey.held},
+    )
+
+
 def _read_order(task: RailTask, fields: dict[str, object]) -> tuple[str, Order]:
-    # Null counts as absent: providers' strict tool calls fill in every key.
     run = _read_train(task, fields.get("train"))
-    origin, to, hold, cancel = fields.get("from"), fields.get("to"), fields.get("hold"), fields.get("cancel")
     return run.id, Order(
         train=run.id,
-        cancel=cancel is not None and _read_flag(cancel),
-        origin=None if origin is None else _read_point(task, run, origin),
-        to=None if to is None else _read_point(task, run, to),
-        hold={} if hold is None else _read_holds(task, run, hold),
+        cancel=_read_flag(fields.get("cancel", False)),
+        origin=_read_point(task, run, fields["from"]) if "from" in fields else None,
+        to=_read_point(task, run, fields["to"]) if "to" in fields else None,
+        hold=_read_holds(task, run, fields["hold"]) if "hold" in fields else {},
     )
 
 
@@ -86,10 +101,8 @@ def _read_point(task: RailTask, run: Run, value: object) -> str:
 
 
 def _read_holds(task: RailTask, run: Run, value: object) -> dict[str, int]:
-    given = read_object(value, '"hold"')
-    holds = {}
-    for point, time in given.items():
-        holds[_read_point(task, run, point)] = _read_time(task, time)
+    given = {point: time for point, time in read_object(value, '"hold"').items() if time not in (None, "")}
+    holds = {_read_point(task, run, point): _read_time(task, time) for point, time in given.items()}
     if len(holds) < len(given):
         raise EntryProblemError(f"{run.id} is held twice at one point")
     return holds
@@ -97,10 +110,9 @@ def _read_holds(task: RailTask, run: Run, value: object) -> dict[str, int]:
 
 def _read_time(task: RailTask, value: object) -> int:
     # A bare number is refused: 731 could be 07:31, or minute 731.
-    minute = _MINUTES.get(value) if isinstance(value, str) else None
-    if minute is None and isinstance(value, str) and (match := _TIME.fullmatch(value)):
-        minute = int(match[1]) * 60 + int(match[2])
-    if minute is None:
+    match = _TIME.fullmatch(value) if isinstance(value, str) else None
+    if match is None:
         raise EntryProblemError(f'a hold must be a time as "HH:MM", not {shown(value)}')
+    minute = int(match[1]) * 60 + int(match[2])
     after_midnight = minute < task.start and minute + _DAY <= task.end + _OVERRUN
     return minute + _DAY if after_midnight else minute

@@ -6,7 +6,7 @@ from itertools import pairwise
 from replan.core.plans import Plan
 from replan.core.world import Detail
 from replan.worlds.rail.clock import clock
-from replan.worlds.rail.layout import Duty, Path
+from replan.worlds.rail.layout import Duty, TrainPath
 from replan.worlds.rail.task import Closure, Point, RailTask
 
 _RULES = """\
@@ -134,7 +134,7 @@ def _letters(number: int) -> str:
     return chr(ord("A") + letter) + (str(rounds) if rounds else "")
 
 
-def _pattern(path: Path) -> str:
+def _pattern(path: TrainPath) -> str:
     calls = []
     for code, stop, arr, dep in zip(path.run.route, path.stops, path.arr, path.dep, strict=True):
         call = f"{code} {arr - path.dep[0]}" + (f"/{dep - path.dep[0]}" if dep != arr else "")

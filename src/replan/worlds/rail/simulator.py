@@ -2,48 +2,59 @@
 
 from collections.abc import Mapping, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from replan.worlds.rail import cost, rules
+from replan.worlds.rail import cost, frozen, rules
 from replan.worlds.rail.continuity import Continuity
-from replan.worlds.rail.layout import Duty, Path
+from replan.worlds.rail.layout import Duty, TrainPath
 from replan.worlds.rail.motion import Course, Times, move
+from replan.worlds.rail.occupancy import occupancy
 from replan.worlds.rail.task import RailTask
 from replan.worlds.rail.verdict import Journey, Order, RailVerdict, RailViolation, Stay
 
 
 def simulate(task: RailTask, orders: Mapping[str, Order], problems: Sequence[str] = ()) -> RailVerdict:
-    day = _Day(task, orders)
+    """The verdict on orders that have been read. `problems` are the entries that could not be."""
+    carried, contradictions = frozen.carry(task, orders)
+    day = _Day(task, carried)
     for duty in task.layout.duties:
         day.work(duty)
     journeys = [day.journeys[run.id] for run in task.runs]
-    used = rules.occupancy(task, journeys, day.stays)
-    violations = [*day.continuity.violations, *rules.track_violations(task, used), *day.too_late]
+    on_track = rules.track_violations(task, occupancy(task, journeys, day.stays))
+    violations = [*contradictions, *day.continuity.violations, *on_track, *day.too_late]
     violations.sort(key=lambda violation: violation.first)
     blamed = {train for violation in violations for train in violation.trains}
-    served = delay = unserved = handed_on = cancelled = 0
-    for journey in journeys:
-        served += journey.train not in blamed and journey.served
-        delay += journey.delay
-        unserved += journey.unserved * task.rules.cancel_cost
-        handed_on += journey.handed_on
-        cancelled += not journey.points
+    served = sum(journey.served for journey in journeys if journey.train not in blamed)
+    items = list(cost.items(task, journeys))
+    terms = dict.fromkeys(("delay", "unserved_stops", "handed_on"), 0)
+    for item in items:
+        terms[item.term] += item.amount
     return RailVerdict(
         violations=violations,
         problems=problems,
-        cost=delay + unserved + handed_on,
+        cost=sum(terms.values()),
+        items=items,
         size=len(journeys),
         clean=len(journeys) - len(blamed),
         delivered=served / max(1, task.layout.to_come),
         orders=list(orders.values()),
         journeys=journeys,
         stays=day.stays,
-        delay_cost=delay,
-        unserved_cost=unserved,
-        handed_on_cost=handed_on,
-        cancelled=cancelled,
+        delay_cost=terms["delay"],
+        unserved_cost=terms["unserved_stops"],
+        handed_on_cost=terms["handed_on"],
+        cancelled=day.cancelled,
         short_turned=day.short_turned,
     )
+
+
+class _Layover(Struct, frozen=True, gc=False):
+    """A set between two runs."""
+
+    point: int
+    since: int
+    ready: int
 
 
 class _Day:
@@ -56,64 +67,83 @@ class _Day:
         self.journeys: dict[str, Journey] = {}
         self.stays: list[Stay] = []
         self.too_late: list[RailViolation] = []
-        self.short_turned = 0
+        self.cancelled = self.short_turned = 0
 
     def work(self, duty: Duty) -> None:
-        task, unit = self._task, duty.unit
-        at, since, ready, worked = duty.at, duty.since, duty.ready, duty.paths[-1]
+        """Take one set through its runs."""
+        rest, worked = _Layover(point=duty.at, since=duty.since, ready=duty.ready), duty.paths[-1]
         for path in duty.paths:
-            train = path.run.id
-            order = self._orders.get(train)
-            if (
-                order is None
-                and at == path.points[0]
-                and ready <= path.dep[0]
-                and not (path.steady or path.moving)
-            ):
-                self._run_to_time(duty, path, since)
-                at, since, worked = path.points[-1], path.arr[-1], path
-                ready = since + task.rules.turn_min
-                continue
-            course = self.continuity.course(path, order)
+            course = self.continuity.course(path, self._orders.get(path.run.id))
             if course is None:
-                self.journeys[train] = Journey(
-                    train, unit.id, [], [], [], [], 0, 0, cost.unserved(path, None), 0
-                )
-                continue
-            times = move(task, path, course, ready)
-            self.journeys[train] = self._journey(duty, path, course, times)
-            begins = path.points[course.first]
-            if not path.moving:
-                self.continuity.starts(duty, path, at, begins, times.dep[0])
-                self.stays.append(Stay(unit.id, train, at, since, times.dep[0]))
-            stands = path.run.fixed_from is None and course.first < course.last
-            if stands if path.moving else at != begins:
-                self.stays.append(Stay(unit.id, train, begins, times.arr[0], times.dep[0]))
-            at, since, worked = path.points[course.last], times.arr[-1], path
-            ready = since + task.rules.turn_min
-        self.continuity.ends(duty, worked, at, since)
-        self.stays.append(Stay(unit.id, worked.run.id, at, since, None))
-        if handed_on := cost.handed_on(duty, ready):
-            self.journeys[unit.runs[-1]] = replace(self.journeys[unit.runs[-1]], handed_on=handed_on)
+                self._cancel(duty, path)
+            else:
+                rest, worked = self._run(duty, path, course, rest), path
+        self._finish(duty, worked, rest)
 
-    def _run_to_time(self, duty: Duty, path: Path, since: int) -> None:
-        """What `move` would work out for a run that nothing touches, as about half are."""
-        train, unit = path.run.id, duty.unit.id
-        timetable = path.points[:], path.arr[:], path.dep[:]
-        self.journeys[train] = Journey(train, unit, *timetable, [], 0, path.to_come, 0, 0)
-        self.stays.append(Stay(unit, train, path.points[0], since, path.dep[0]))
+    def _cancel(self, duty: Duty, path: TrainPath) -> None:
+        self.cancelled += 1
+        self.journeys[path.run.id] = Journey(
+            train=path.run.id,
+            unit=duty.unit.id,
+            points=[],
+            arr=[],
+            dep=[],
+            held=[],
+            delay=0,
+            served=0,
+            unserved=cost.unserved(path, None),
+            handed_on=0,
+        )
 
-    def _journey(self, duty: Duty, path: Path, course: Course, times: Times) -> Journey:
-        late = cost.lateness(self._task, path, course, times)
-        delay = sum(late.values())
-        if delay > self._task.rules.max_delay:
+    def _run(self, duty: Duty, path: TrainPath, course: Course, rest: _Layover) -> _Layover:
+        task = self._task
+        if task.past:
+            course = frozen.from_now(task, path, course)
+        times = move(task, path, course, rest.ready)
+        self._leave(duty, path, course, rest, times)
+        self.journeys[path.run.id] = self._journey(duty, path, course, times)
+        self.short_turned += course.first > path.first or course.last < path.last
+        ends = times.arr[-1]
+        return _Layover(point=path.points[course.last], since=ends, ready=ends + task.rules.turn_min)
+
+    def _leave(self, duty: Duty, path: TrainPath, course: Course, rest: _Layover, times: Times) -> None:
+        """Record where the set stands until its run leaves."""
+        origin, leaves = path.points[course.first], times.dep[0]
+        if path.moving:
+            if path.run.fixed_from is None and course.first < course.last:
+                self._stay(duty, path, origin, times.arr[0], leaves)
+            return
+        self._stay(duty, path, rest.point, rest.since, leaves)
+        if rest.point != origin:
+            self.continuity.starts_elsewhere(duty, path, rest.point, origin, leaves)
+            self._stay(duty, path, origin, leaves, leaves)
+
+    def _finish(self, duty: Duty, worked: TrainPath, rest: _Layover) -> None:
+        self.continuity.ends(duty, worked, rest.point, rest.since)
+        self._stay(duty, worked, rest.point, rest.since, None)
+        if handed_on := cost.handed_on(duty, rest.ready):
+            last = duty.unit.runs[-1]
+            self.journeys[last] = replace(self.journeys[last], handed_on=handed_on)
+
+    def _stay(self, duty: Duty, path: TrainPath, point: int, first: int, last: int | None) -> None:
+        self.stays.append(Stay(unit=duty.unit.id, train=path.run.id, point=point, first=first, last=last))
+
+    def _journey(self, duty: Duty, path: TrainPath, course: Course, times: Times) -> Journey:
+        late, unserved = cost.lateness(self._task, path, course, times), cost.unserved(path, course)
+        if late:
             self.too_late += rules.max_delay(self._task, path, late)
-        short = course.first > path.first or course.last < path.last
-        self.short_turned += short
-        unserved = cost.unserved(path, course) if short else 0
         points, arr, dep = path.points[course.first : course.last + 1], times.arr, times.dep
         if path.moving and (entered := path.run.fixed_from) is not None:
             points, arr, dep = [path.points[path.first - 1], *points], [entered, *arr], [entered, *dep]
-        held = times.held and [path.points[position] for position in times.held]
-        served = path.to_come - unserved
-        return Journey(path.run.id, duty.unit.id, points, arr, dep, held, delay, served, unserved, 0)
+        return Journey(
+            train=path.run.id,
+            unit=duty.unit.id,
+            points=points,
+            arr=arr,
+            dep=dep,
+            held=[path.points[position] for position in times.held],
+            delay=sum(late.values()),
+            served=path.to_come - unserved,
+            unserved=unserved,
+            handed_on=0,
+        )

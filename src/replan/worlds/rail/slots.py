@@ -1,17 +1,23 @@
 """Finding a set the earliest way through the track that other trains have already booked."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from replan.worlds.rail.layout import Path
+from replan.worlds.rail.continuity import Continuity
+from replan.worlds.rail.frozen import is_over, next_position
+from replan.worlds.rail.layout import Duty, TrainPath
+from replan.worlds.rail.simulator import simulate
 from replan.worlds.rail.task import RailTask
+from replan.worlds.rail.verdict import Order
+from replan.worlds.rail.whereabouts import whereabouts
 
 
 class Hop(NamedTuple):
     """A run through the section after `position`."""
 
-    path: Path
+    path: TrainPath
     position: int
     starts: bool
     ends: bool
@@ -25,7 +31,18 @@ class Slot(NamedTuple):
     held: bool
 
 
+@dataclass
+class Waiting:
+    """A set, with the hops that it has yet to book."""
+
+    hops: list[Hop]
+    since: int
+    ready: int
+
+
 class Bookings:
+    """The sections and platforms that are taken, minute by minute."""
+
     def __init__(self, task: RailTask) -> None:
         self._task = task
         paths = task.layout.paths.values()
@@ -38,12 +55,23 @@ class Bookings:
             if path.run.fixed_arr is not None and path.run.fixed_from is not None:
                 use = (path.run.fixed_from, path.run.fixed_arr, path.up)
                 self._sections[path.sections[path.first - 1]][path.run.id] = use
+        if task.past:
+            self._book_past()
+
+    def _book_past(self) -> None:
+        """Every section that a train has entered. The stations that it has left are free by now."""
+        task = self._task
+        for journey in simulate(task, {}).journeys:
+            up = task.layout.paths[journey.train].up
+            for point, enters, leaves in zip(journey.points, journey.dep, journey.arr[1:], strict=False):
+                if enters < task.now and journey.train in task.layout.done:
+                    self._sections[point if up else point - 1][journey.train] = (enters, leaves, up)
 
     def book(self, hops: Sequence[Hop], since: int, ready: int) -> list[Slot] | None:
         """Book hops that follow each other, after which the set stays. None if there is no way through."""
         path, i = hops[0].path, hops[0].position
         tried: set[tuple[int, int, bool]] = set()
-        for stopped in (False,) if hops[0].starts else path.ways[i]:
+        for stopped in (False,) if hops[0].starts else self._ways_now(path, i, since):
             arrived = since + self._task.rules.stop_loss * stopped
             if slots := self._search(hops, 0, arrived, ready, stopped, tried):
                 break
@@ -54,6 +82,10 @@ class Bookings:
             self.stand(path.points[i], path.up, arrived, leaves)
         self.stand(path.points[i + 1], path.up, arrives)
         return slots
+
+    def _ways_now(self, path: TrainPath, i: int, since: int) -> tuple[bool, ...]:
+        """Whether a run under way may be stopped at its next point. If it could have passed, it is."""
+        return path.ways[i][-1:] if self._task.past and since < self._task.now else path.ways[i]
 
     def stand(self, point: int, up: bool, first: int, last: int | None = None) -> None:
         if self._task.network.points[point].tracks is not None:
@@ -72,7 +104,7 @@ class Bookings:
         rules, hop = self._task.rules, hops[k]
         path, i = hop.path, hop.position
         stands = hop.starts or path.stops[i]
-        soonest = max(ready if hop.starts else since, path.dep[i] if stands else 0, self._task.start)
+        soonest = max(ready if hop.starts else since, path.dep[i] if stands else 0, self._task.now)
         loss = rules.stop_loss if not path.stops[i] and (hop.starts or stopped) else 0
         for leaves in range(since, self._never if stands or stopped else soonest + 1):
             if not self._has_room(path.points[i], path.up, leaves):
@@ -113,7 +145,7 @@ class Bookings:
         same_way, other_way = standing[up].get(minute, 0), standing[not up].get(minute, 0)
         return same_way + other_way + lost < point.tracks and not (point.directional and same_way)
 
-    def _is_free(self, path: Path, i: int, enters: int, leaves: int) -> bool:
+    def _is_free(self, path: TrainPath, i: int, enters: int, leaves: int) -> bool:
         section, follow, opposing = path.sections[i], self._task.rules.h_follow, self._task.rules.h_opp
         if any(
             enters < closure.end and leaves > closure.start for closure in self._task.layout.closed[section]
@@ -128,3 +160,21 @@ class Bookings:
             elif single and enters < other_leaves + opposing and other_enters < leaves + opposing:
                 return False
         return True
+
+
+def waiting(task: RailTask, duty: Duty, orders: Mapping[str, Order], bookings: Bookings) -> Waiting:
+    """What a set has still to run under the orders' turns. A set with nothing is booked where it stays."""
+    here = whereabouts(task, duty)
+    hops = [
+        Hop(path, i, starts=i == course.first and path is not here.under_way, ends=i + 1 == course.last)
+        for path in duty.paths
+        if not is_over(task, path.run.id)
+        and (course := Continuity(task).course(path, orders.get(path.run.id)))
+        for i in range(max(course.first, next_position(task, path)), course.last)
+    ]
+    if here.under_way and hops and not hops[0].starts:
+        return Waiting(hops, here.since, here.since)
+    since = here.ready - task.rules.turn_min if here.under_way else here.since
+    if not hops:
+        bookings.stand(here.point, (here.under_way or duty.paths[0]).up, since)
+    return Waiting(hops, since, here.ready)

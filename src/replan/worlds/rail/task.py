@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import compress, pairwise
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from replan.core.task import PublicTask
 from replan.worlds.rail.layout import Layout
@@ -116,6 +116,28 @@ class Rules(Struct, frozen=True, kw_only=True):
     gap_k: Positive = 100
 
 
+class Departure(Struct, frozen=True, kw_only=True):
+    point: str
+    minute: int
+    held: bool  # a hold kept the train there
+
+
+class Progress(Struct, frozen=True, kw_only=True):
+    """What one run has done, which no plan can change."""
+
+    train: str
+    cancelled: bool = False
+    left: tuple[Departure, ...] = ()  # in travel order, the points that it passed included
+    ended: str | None = None  # the point where it has ended
+
+
+class Past(Struct, frozen=True, kw_only=True):
+    """In live play, what has happened since the start. A run that has done nothing is not listed."""
+
+    now: int
+    runs: tuple[Progress, ...]
+
+
 class RailTask(PublicTask, frozen=True, kw_only=True, dict=True):
     day: str
     start: int
@@ -125,6 +147,7 @@ class RailTask(PublicTask, frozen=True, kw_only=True, dict=True):
     units: tuple[Unit, ...]
     closures: tuple[Closure, ...] = ()
     rules: Rules = Rules()
+    past: Past | UnsetType = UNSET  # unset, and so absent from the JSON, until the clock has run
 
     def __post_init__(self) -> None:
         line = tuple(point.code for point in self.network.points)
@@ -140,6 +163,8 @@ class RailTask(PublicTask, frozen=True, kw_only=True, dict=True):
             fits = len(closure.where) == (1 if closure.kind == "track" else 2)
             _require(fits and set(closure.where) <= set(line), f"a closure is at {closure.where}")
         self._check_sets(line)
+        if self.past:
+            self._check_past(self.past)
 
     def _check_sets(self, line: tuple[str, ...]) -> None:
         moving = {run.id: run.fixed_arr is not None for run in self.runs}
@@ -153,6 +178,19 @@ class RailTask(PublicTask, frozen=True, kw_only=True, dict=True):
                 moving[unit.runs[0]] or waits, f"set {unit.id} is neither moving nor waiting on the line"
             )
             _require(not unit.after or unit.after.station in line, f"set {unit.id} must end off the line")
+
+    def _check_past(self, past: Past) -> None:
+        routes = {run.id: run.route for run in self.runs}
+        for done in past.runs:
+            _require(done.train in routes, f"the past names the unknown run {done.train}")
+            route = routes[done.train]
+            fits = all(left.point in route[:-1] for left in done.left) and done.ended in (None, *route)
+            _require(fits, f"the past of run {done.train} is off its route")
+
+    @property
+    def now(self) -> int:
+        """The first minute that a plan can change."""
+        return self.past.now if self.past else self.start
 
     @cached_property
     def layout(self) -> Layout:

@@ -7,13 +7,18 @@ from msgspec import Struct
 
 from replan.core.verdict import Verdict, Violation
 
-Rule = Literal["single_track", "headway", "platforms", "closed", "continuity", "max_delay"]
+Rule = Literal["single_track", "headway", "platforms", "closed", "continuity", "max_delay", "frozen"]
 
 
 class RailViolation(Violation, frozen=True, kw_only=True):
     rule: Rule
     trains: tuple[str, ...]
     place: tuple[str, ...]  # the code of a point, or of a section's two ends
+    short_by: int = 0  # for `headway`: how many minutes later the second train would have to be
+
+    @property
+    def blamed(self) -> tuple[str, ...]:
+        return self.trains
 
 
 class Order(Struct, frozen=True, kw_only=True):

@@ -1,9 +1,13 @@
 """Rail's side of the World contract."""
 
-from collections.abc import Callable, Mapping
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from replan.core.drawer import Drawer
 from replan.core.errors import require_extra
@@ -17,6 +21,15 @@ from replan.worlds.rail.plan import ENTRY_SCHEMA, read_orders
 from replan.worlds.rail.simulator import simulate
 from replan.worlds.rail.task import RailTask
 from replan.worlds.rail.verdict import RailVerdict
+
+if TYPE_CHECKING:
+    from replan.core.generation import Generator
+    from replan.core.repairing import Mended
+
+
+class _RailOutline(msgspec.Struct):
+    day: str
+    runs: list[msgspec.Raw]
 
 
 class RailWorld(World[RailTask, RailVerdict]):
@@ -33,7 +46,12 @@ class RailWorld(World[RailTask, RailVerdict]):
     verdict_type = RailVerdict
     entry_schema = ENTRY_SCHEMA
     policies = MappingProxyType(
-        {"empty": policies.empty, "cancel-all": policies.cancel_all, "greedy": greedy}
+        {
+            "empty": policies.empty,
+            "cancel-all": policies.cancel_all,
+            "shut-line": policies.shut_line,
+            "greedy": greedy,
+        }
     )
     pack_path = Path(__file__).parent / "data" / "tasks.jsonl.gz"
 
@@ -54,11 +72,44 @@ class RailWorld(World[RailTask, RailVerdict]):
 
         return solve(task, limits)
 
+    def solve_around(self, task: RailTask, plan: Plan, free: Collection[str], limits: Limits) -> Solution:
+        require_extra("solve", "ortools")
+        from replan.worlds.rail.solver import solve_around
+
+        return solve_around(task, plan, free, limits)
+
+    def repair(self, task: RailTask, entries: list[object]) -> Mended | None:
+        from replan.worlds.rail.repair import repair
+
+        return repair(task, entries)
+
+    def generator(self) -> Generator[RailTask]:
+        from replan.worlds.rail.generator import GENERATOR
+
+        return GENERATOR
+
     def size(self, task: RailTask) -> int:
         return len(task.runs)
 
     def group(self, task: RailTask) -> str:
         return task.day
+
+    def outline(self, line: bytes) -> tuple[int, str]:
+        task = msgspec.json.decode(line, type=_RailOutline)
+        return len(task.runs), task.day
+
+    def disruptions(self, task: RailTask) -> Sequence[str]:
+        waiting = [duty for duty in task.layout.duties if not duty.paths[0].moving]
+        late = any(duty.ready > max(duty.paths[0].dep[0], task.start) for duty in waiting)
+        return [*dict.fromkeys(closure.kind for closure in task.closures), *["late set"] * late]
+
+    def long_names(self, task: RailTask) -> Mapping[str, str]:
+        return {point.code: point.name for point in task.network.points}
+
+    def real_cost(self, task: RailTask) -> int | None:
+        from replan.worlds.rail.real_day import real_cost
+
+        return real_cost(task)
 
     def rules_text(self, task: RailTask) -> str:
         return prompt.rules_text(task)

@@ -1,14 +1,21 @@
 """An exact solver: look for plans within a cap above the floor, and raise the cap until there is one."""
 
+from collections.abc import Callable, Collection, Mapping
+
+from replan.core.errors import ReplanError
+from replan.core.plans import Plan
 from replan.core.solving import Limits, Solution
 from replan.worlds.cpsat import Search
 from replan.worlds.rail.floor import Alone
 from replan.worlds.rail.greedy import dispatch
-from replan.worlds.rail.plan import write_plan
+from replan.worlds.rail.occupancy import FOR_GOOD
+from replan.worlds.rail.plan import orders_of, read_orders, write_plan
+from replan.worlds.rail.progress import progress
 from replan.worlds.rail.simulator import simulate
 from replan.worlds.rail.solver.model import RailModel
 from replan.worlds.rail.solver.tidy import tidy
-from replan.worlds.rail.task import RailTask
+from replan.worlds.rail.task import Progress, RailTask
+from replan.worlds.rail.verdict import Order
 
 # The models are small and need few conflicts, so whatever prepares the search costs more than it saves.
 _PARAMETERS = {
@@ -28,8 +35,28 @@ _ANY_COST = 10**9
 
 
 def solve(task: RailTask, limits: Limits) -> Solution:
+    """The cheapest legal plan that keeps to the frozen past. On a time-out with none, greedy's."""
+    return _solve(task, task.layout.done, limits, lambda: dispatch(task))
+
+
+def solve_around(task: RailTask, plan: Plan, free: Collection[str], limits: Limits) -> Solution:
+    """The cheapest legal plan in which all but the `free` trains keep their times under the legal `plan`."""
+    verdict = simulate(task, *read_orders(task, list(plan)))
+    if not verdict.legal:
+        raise ReplanError("Only a legal plan can be solved around.")
+    kept = {done.train: done for done in progress(task, verdict, FOR_GOOD) if done.train not in free}
+    return _solve(task, task.layout.done | kept, limits, lambda: orders_of(task, verdict), kept.keys())
+
+
+def _solve(
+    task: RailTask,
+    pinned: Mapping[str, Progress],
+    limits: Limits,
+    fallback: Callable[[], dict[str, Order]],
+    kept: Collection[str] = (),
+) -> Solution:
     search = Search(limits, _PACE)
-    alone = [Alone(task, duty) for duty in task.layout.duties]
+    alone = [Alone(task, duty, pinned) for duty in task.layout.duties]
     floor = sum(costs.floor or 0 for costs in alone)
     if any(costs.floor is None for costs in alone):
         return Solution(None, None, floor, floor, infeasible=True)
@@ -40,7 +67,7 @@ def solve(task: RailTask, limits: Limits) -> Solution:
         model = RailModel(task, alone, cap, _ANY_COST if complete else cap)
         outcome = search.run(model.model, **_PARAMETERS)
         if outcome.found:
-            orders = tidy(task, model.orders(outcome.solver))
+            orders = tidy(task, model.orders(outcome.solver), kept)
             bound = floor + max(excess, outcome.bound)
             cost = bound if outcome.finished else simulate(task, orders).cost
             return Solution(write_plan(orders.values()), cost, bound, floor)
@@ -49,7 +76,7 @@ def solve(task: RailTask, limits: Limits) -> Solution:
         if complete:
             return Solution(None, None, floor + cap, floor, infeasible=True)
         excess, cap = cap + 1, _next_cap(cap, outcome.solver.deterministic_time)
-    orders = tidy(task, dispatch(task))
+    orders = tidy(task, fallback(), kept)
     verdict = simulate(task, orders)
     if not verdict.legal:
         return Solution(None, None, floor + excess, floor)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from replan.worlds.rail.floor import Alone, Event, Kind
-from replan.worlds.rail.layout import Duty, Path
-from replan.worlds.rail.rules import FOR_GOOD
+from replan.worlds.rail.layout import Duty, TrainPath
+from replan.worlds.rail.occupancy import FOR_GOOD
 from replan.worlds.rail.solver.terms import Lit, Model, Precedence, Sum, Time, fixed, no
 from replan.worlds.rail.task import RailTask
 
@@ -15,7 +15,7 @@ from replan.worlds.rail.task import RailTask
 class Use:
     """A train in a section or at a point, from `first` to `last`, if `present`."""
 
-    path: Path
+    path: TrainPath
     first: Time
     last: Time
     present: Lit
@@ -23,7 +23,7 @@ class Use:
 
 
 @dataclass(frozen=True)
-class Moment:
+class Timing:
     """An arrival or a departure."""
 
     time: Time
@@ -35,9 +35,9 @@ class Moment:
 class RunVars:
     """A run's variables, by position. What the cap rules out is absent."""
 
-    path: Path
-    arr: dict[int, Moment] = field(default_factory=dict)
-    dep: dict[int, Moment] = field(default_factory=dict)
+    path: TrainPath
+    arr: dict[int, Timing] = field(default_factory=dict)
+    dep: dict[int, Timing] = field(default_factory=dict)
     starts: dict[int, Lit] = field(default_factory=dict)
     ends: dict[int, Lit] = field(default_factory=dict)
     cancelled: Lit = False
@@ -77,7 +77,7 @@ class DutyModel:
     def _can(self, event: Event) -> bool:
         return self._alone.can(self._cap, event)
 
-    def _run(self, number: int, path: Path) -> RunVars:
+    def _run(self, number: int, path: TrainPath) -> RunVars:
         run = RunVars(path)
         if path.moving:
             self._under_way(run)
@@ -90,17 +90,17 @@ class DutyModel:
             self._lateness(run, i, arrival)
         return run
 
-    def _presence(self, number: int, path: Path, first: int) -> Lit:
+    def _presence(self, number: int, path: TrainPath, first: int) -> Lit:
         """Whether the run covers the stretch that follows a turn point."""
         avoiding = [Event("start" if i > first else "end", number, i) for i in path.turns]
         avoiding += [Event("cancel", number, point) for point in range(len(self._task.network.points))]
         return self._model.choice(can_be_false=any(map(self._can, avoiding)))
 
-    def _moment(self, kind: Kind, number: int, i: int, present: Lit) -> Moment:
+    def _moment(self, kind: Kind, number: int, i: int, present: Lit) -> Timing:
         stopped = self._model.choice(
             self._can(Event(kind, number, i, True)), self._can(Event(kind, number, i))
         )
-        return Moment(self._model.time(self._minutes(kind, number, i)), stopped, present)
+        return Timing(self._model.time(self._minutes(kind, number, i)), stopped, present)
 
     def _under_way(self, run: RunVars) -> None:
         path, loss = run.path, self._task.rules.stop_loss
@@ -123,12 +123,12 @@ class DutyModel:
             if i < last:
                 passes = not path.stops[i] and arrival.stopped is False
                 time = arrival.time if passes else self._model.time(self._minutes("dep", number, i))
-                run.dep[i] = Moment(time, arrival.stopped, present)
+                run.dep[i] = Timing(time, arrival.stopped, present)
                 if not passes:
                     self._call(path, i, arrival, run.dep[i], True)
                 self.points[path.points[i]].append(Use(path, arrival.time, time, present, path.up))
 
-    def _motion(self, path: Path, i: int, departure: Moment, arrival: Moment) -> None:
+    def _motion(self, path: TrainPath, i: int, departure: Timing, arrival: Timing) -> None:
         loss, due, leaves = self._task.rules.stop_loss, path.arr[i + 1], departure.time
         reaches = leaves.value + self._running(path, i, leaves) + loss * departure.stopped
         passes = arrival.time.value - loss * arrival.stopped
@@ -137,7 +137,7 @@ class DutyModel:
         else:
             self._model.add_max_equality(passes, [reaches, due])
 
-    def _running(self, path: Path, i: int, leaves: Time) -> Sum:
+    def _running(self, path: TrainPath, i: int, leaves: Time) -> Sum:
         """The minimum running time, which changes where a slow zone starts or ends."""
         running: Sum = path.running(i, leaves.earliest)
         for minute in sorted({minute for zone in path.slow[i] for minute in (zone.start, zone.end)}):
@@ -158,7 +158,7 @@ class DutyModel:
             self._model.precede(before, [no(waits)])
             self._model.precede(after, [waits])
 
-    def _call(self, path: Path, i: int, arrival: Moment, departure: Moment, when: Lit) -> None:
+    def _call(self, path: TrainPath, i: int, arrival: Timing, departure: Timing, when: Lit) -> None:
         """From arrival to departure. The windows keep a train to its timetable and to `max_delay`."""
         model = self._model
         model.precede(Precedence(arrival.time, departure.time, 0), [when])
@@ -201,7 +201,7 @@ class DutyModel:
                 no(ends), arrival.stopped if not path.stops[i] and i > path.first else no(arrival.stopped)
             )
 
-    def _lateness(self, run: RunVars, i: int, arrival: Moment) -> None:
+    def _lateness(self, run: RunVars, i: int, arrival: Timing) -> None:
         path, time = run.path, arrival.time
         if i == 0 or not path.stops[i] or time.latest <= path.arr[i] or time.latest < self._task.start:
             return
