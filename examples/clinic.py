@@ -14,6 +14,7 @@ from msgspec import Struct
 from replan.core.drawer import Drawer, DroppedError, Source, seeded
 from replan.core.errors import ReplanError
 from replan.core.plans import EntryProblemError, read_entries, read_whole
+from replan.core.repairing import ANEW, Change, Mended
 from replan.core.solving import Solution
 from replan.core.task import PublicTask
 from replan.core.verdict import Verdict, Violation
@@ -34,11 +35,14 @@ class ClinicTask(PublicTask, frozen=True, kw_only=True):
     down: tuple[int, int]  # the scanner is out from the first minute until the second
 
 
-def read_booking(task, entry):
-    patient = read_whole(entry.get("patient"), "patient")
-    if not 0 <= patient < len(task.patients):
-        raise EntryProblemError(f"there is no patient {patient}")
-    return patient, read_whole(entry.get("start"), "start")
+def read_starts(task, entries):
+    def read(entry):
+        patient = read_whole(entry.get("patient"), "patient")
+        if not 0 <= patient < len(task.patients):
+            raise EntryProblemError(f"there is no patient {patient}")
+        return patient, read_whole(entry.get("start"), "start")
+
+    return read_entries(entries, ("patient", "start"), read)
 
 
 def breaks(task, starts):
@@ -60,11 +64,11 @@ def cost(task, starts):
     return sum(task.patients[i].urgency * (start - task.patients[i].booked) for i, start in starts.items())
 
 
-def in_order(task, order):
+def in_order(task, order, not_before=None):
     """The start of each patient's scan, as early as it can be in this order."""
     starts, free = {}, 0
     for i in order:
-        start = max(free, task.patients[i].booked)
+        start = max(free, task.patients[i].booked, not_before[i] if not_before else 0)
         if start + task.patients[i].minutes > task.down[0]:
             start = max(start, task.down[1])
         starts[i], free = start, start + task.patients[i].minutes
@@ -118,14 +122,8 @@ class ClinicDrawer(Drawer):
 class Clinic(World):
     name = "clinic"
     title = "Rebook a scanner's patients after a breakdown."
-    env_name = "scan_booking"
-    env_prefix = "CLINIC"
-    rubric_name = "ScanPlanRubric"
-    clean_name = "patients_clean"
     size_name = "patients"
-    rules_version = prompt_version = 1
     task_type = ClinicTask
-    verdict_type = Verdict
     entry_schema = {  # noqa: RUF012
         "type": "object",
         "properties": {"patient": {"type": "integer"}, "start": {"type": "integer"}},
@@ -135,9 +133,9 @@ class Clinic(World):
     pack_path = Path(__file__).with_name("clinic.jsonl.gz")
 
     def simulate(self, task, entries):
-        starts, problems = read_entries(entries, ("patient", "start"), lambda it: read_booking(task, it))
+        starts, problems = read_starts(task, entries)
         found = list(breaks(task, starts))
-        size = self.size(task)
+        size = len(task.patients)
         clean = size - len({i for _, blamed, _, _ in found for i in blamed})
         return Verdict(
             violations=[Violation(rule=rule, first=at, last=at, text=text) for rule, _, at, text in found],
@@ -150,18 +148,24 @@ class Clinic(World):
 
     def solve(self, task, limits):
         """Six patients have only 720 orders, so trying them all is the proof."""
-        schedules = (in_order(task, order) for order in permutations(range(self.size(task))))
+        schedules = (in_order(task, order) for order in permutations(range(len(task.patients))))
         best = min(schedules, key=lambda starts: cost(task, starts))
         return Solution(as_plan(best), cost(task, best), bound=cost(task, best), floor=self.floor(task))
 
     def floor(self, task):
-        return sum(cost(task, in_order(task, [i])) for i in range(self.size(task)))
+        return sum(cost(task, in_order(task, [i])) for i in range(len(task.patients)))
 
-    def gap_k(self, task):
-        return 100
-
-    def size(self, task):
-        return len(task.patients)
+    def repair(self, task, entries):
+        """Keep the plan's order, and start no scan earlier than the plan does."""
+        asked, _ = read_starts(task, entries)
+        wished = {i: asked.get(i, patient.booked) for i, patient in enumerate(task.patients)}
+        starts = in_order(task, sorted(wished, key=wished.get), wished)
+        changes = [
+            Change(str(i), start - asked[i] if i in asked else ANEW, f"Patient {i} starts at {start}.")
+            for i, start in starts.items()
+            if start != asked.get(i)
+        ]
+        return Mended(as_plan(starts), changes)
 
     def group(self, task):
         return f"week {task.week}"
@@ -180,12 +184,6 @@ class Clinic(World):
 
     def example_plan(self, task):
         return [{"patient": 0, "start": 600}]
-
-    def check_fields(self, task, verdict, detail):
-        return {"violations": self.check_lines(task, verdict, detail)}
-
-    def check_lines(self, task, verdict, detail):
-        return [violation.text for violation in verdict.violations]
 
     def drawer(self, record, held_out):
         if record is not None:

@@ -5,6 +5,7 @@ The names exported here, the command line and the server's routes are the public
 
 from replan._version import __version__
 from replan.api import generate, levels, plot, policies, policy, tools
+from replan.contract import check_world
 from replan.core.episode import Episode, Step
 from replan.core.errors import ReplanError
 from replan.core.grading import Grade, grade
@@ -24,6 +25,7 @@ __all__ = [
     "Step",
     "Task",
     "__version__",
+    "check_world",
     "generate",
     "grade",
     "levels",

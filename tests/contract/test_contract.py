@@ -1,12 +1,6 @@
-"""What every world must do. It runs on each one in the registry, so REPLAN_WORLDS adds yours."""
+"""The contract, on each world in the registry, so REPLAN_WORLDS adds yours."""
 
 import copy
-import json
-import subprocess
-import sys
-from contextlib import suppress
-from itertools import islice, product
-from random import Random
 
 import msgspec
 import pytest
@@ -14,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import replan
-from replan.core.drawer import DroppedError
-from replan.core.grading import REWARDS
-from replan.core.task import Reference
+from replan.contract import CHECKS
+from replan.contract.sample import BrokenContractError, Sample
+from replan.core.pack_file import pack_of
+from replan.core.repairing import Mended
+from replan.core.solving import Solution
+from replan.core.verdict import CostItem
 from replan.worlds import WORLDS
-
-NAMES = list(dict.fromkeys([*WORLDS, "clinic"]))
-SEEDS = (0, 1, 7, 2**70)
 
 JUNK = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=6) | st.just(10**400),
@@ -29,137 +23,72 @@ JUNK = st.recursive(
 )
 
 
-@pytest.fixture(scope="module", params=NAMES)
-def pack(request):
-    return replan.load_pack(request.param)
+@pytest.fixture(scope="module", params=list(dict.fromkeys([*WORLDS, "clinic"])))
+def sample(request):
+    return Sample(replan.load_pack(request.param))
 
 
-@pytest.fixture(scope="module")
-def tasks(pack):
-    """Three tasks from each split."""
-    return [pack.pick(split=split, seed=seed) for split, seed in product(pack.counts, range(3))]
-
-
-def slipped(random, task):
-    """The optimal plan with one entry dropped, nudged, or short of a key."""
-    plan = copy.deepcopy(task.reference.optimal_plan)
-    entry = plan.pop(random.randrange(len(plan)))
-    numbers = [key for key, value in entry.items() if type(value) is int]
-    move = random.choice(["drop", "nudge", "nudge", "thin"])
-    if move == "nudge" and numbers:
-        entry[random.choice(numbers)] += random.choice([-2, -1, 1, 2])
-    elif move == "thin":
-        del entry[random.choice(list(entry))]
-    return plan if move == "drop" else [*plan, entry]
-
-
-def test_the_same_seed_gives_the_same_task_and_prompt_in_another_process(pack):
-    script = (
-        "import json, replan\n"
-        f"tasks = [replan.load_pack({pack.world.name!r}).pick(seed=seed) for seed in {SEEDS}]\n"
-        "print(json.dumps({task.id: replan.Episode(task).prompt for task in tasks}))"
-    )
-    there = json.loads(subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout)
-    assert there == {task.id: replan.Episode(task).prompt for task in (pack.pick(seed=s) for s in SEEDS)}
-    assert len(there) > 1
-
-
-def test_the_drawer_gives_the_packs_task_for_its_id(pack, tasks):
-    drawer = pack.world.drawer(None, None)
-    for task in tasks:
-        assert drawer.draw(task.id) == task.public
-
-
-def test_candidates_have_distinct_ids_and_are_drawn_into_their_split(pack):
-    drawer, seen = pack.world.drawer(None, None), []
-    for split in pack.counts:
-        streams = [drawer.candidates(split, stratum) for stratum in drawer.strata(split)]
-        ids = [*drawer.fixed(split), *(task_id for stream in streams for task_id in islice(stream, 4))]
-        seen += ids
-        drawn = []
-        for task_id in ids:
-            with suppress(DroppedError):
-                task = drawer.draw(task_id)
-                drawn.append(task)
-                assert (task.task_id, task.split) == (task_id, split)
-        assert drawn
-    assert len(seen) == len(set(seen))
-
-
-@pytest.mark.parametrize("reward", REWARDS)
-def test_the_reference_scores_1_as_a_list_and_as_text(tasks, reward):
-    for task in tasks:
-        for plan in (task.reference.optimal_plan, json.dumps(task.reference.optimal_plan)):
-            step = replan.Episode(task, reward=reward).submit(plan)
-            assert (step.reward, step.done) == (1.0, True)
-
-
-def test_no_plan_beats_the_reference_and_any_legal_plan_beats_any_illegal_one(pack, tasks):
-    random, legal = Random(0), []
-    for task in tasks[::2]:
-        plans = [policy(task.public) for policy in pack.world.policies.values()]
-        for plan, reward in product([*plans, *(slipped(random, task) for _ in range(20))], REWARDS):
-            graded = replan.grade(task, plan, reward)
-            legal.append(graded.legal)
-            if graded.legal:
-                assert graded.cost >= task.reference.optimal_cost
-                assert 0.2 <= graded.reward <= 1.0
-                assert (graded.reward == 1.0) == (graded.cost == task.reference.optimal_cost)
-            else:
-                assert 0.0 <= graded.reward < 0.2
-    assert set(legal) == {True, False}
-
-
-def test_the_floor_is_below_the_reference(pack, tasks):
-    for task in tasks:
-        assert pack.world.floor(task.public) == task.reference.floor_cost <= task.reference.optimal_cost
-
-
-def test_the_solver_finds_the_optimum_without_the_reference(pack):
-    task = pack.pick(split=list(pack.counts)[-1], index=0)
-    best = replan.solve(replan.Task(pack.world, task.public), seconds=600)
-    assert (best.proven, best.cost) == (True, task.reference.optimal_cost)
-
-
-def test_the_example_plan_is_readable_and_is_not_the_answer(pack, tasks):
-    for task in tasks:
-        graded = replan.grade(task, pack.world.example_plan(task.public))
-        assert not graded.problems
-        assert graded.reward < 1.0
+@pytest.mark.parametrize("check", CHECKS)
+def test_the_contract_holds(sample, check):
+    applies = sample.runs(CHECKS[check])
+    assert applies or sample.world.name not in ("rail", "port")  # ours leave out no part
 
 
 @settings(max_examples=30)
 @given(junk=JUNK, data=st.data())
-def test_junk_never_raises_and_never_passes(pack, tasks, junk, data):
-    task = tasks[-1]
+def test_any_junk_is_answered_and_never_passes(sample, junk, data):
+    task = sample.tasks[-1]
     best = task.reference.optimal_plan
-    key = data.draw(st.sampled_from(list(pack.world.entry_schema["properties"])))
+    key = data.draw(st.sampled_from(list(sample.world.entry_schema["properties"])))
     for style in ("tools", "arena"):
         episode = replan.Episode(task, style=style)
-        for plan in (junk, json.dumps(junk), [best[0] | {key: junk}, *best[1:]]):
-            assert episode.check(plan).reward == 0.0
+        for plan in (junk, [best[0] | {key: junk}, *best[1:]]):
+            assert episode.call("check_plan", plan).reward == 0.0
         assert episode.submit([*best, junk]).reward < 0.2
-    assert replan.grade(task, junk).reward < 0.2
 
 
-@pytest.mark.parametrize("style", ["tools", "arena"])
-@pytest.mark.parametrize("detail", ["compact", "full"])
-def test_nothing_that_an_agent_sees_before_it_submits_depends_on_the_reference(pack, tasks, style, detail):
-    def seen(task, plans):
-        episode = replan.Episode(task, style=style, detail=detail)
-        checks = [episode.check(plan).text for plan in plans]
-        return [episode.prompt, episode.get_situation().text, *checks, repr(task)]
-
-    other = Reference(optimal_cost=987654, floor_cost=876543, optimal_plan=[{"secret": "plan"}])
-    for task in tasks[::3]:
-        plans = [], task.reference.optimal_plan[1:], task.reference.optimal_plan
-        assert seen(task, plans) == seen(replan.Task(pack.world, task.public, other), plans)
-        assert b"optimal" not in msgspec.json.encode(task.public)
+def _verdict_with(**changes):
+    return lambda world: lambda *given: msgspec.structs.replace(world.simulate(*given), **changes)
 
 
-def test_a_final_grade_does_not_give_the_optimal_plan(pack, tasks):
-    task = tasks[0]
-    marked = msgspec.structs.replace(task.reference, optimal_plan=[{"secret": "plan"}])
-    for plan in ("junk", [], task.reference.optimal_plan):
-        episode = replan.Episode(replan.Task(pack.world, task.public, marked))
-        assert "secret" not in episode.submit(plan).text + json.dumps(episode.grade_fields())
+@pytest.mark.parametrize(
+    ("check", "member", "faulty"),
+    [
+        ("a_seed_gives_the_same_prompt_in_another_process", "rules_text", lambda _: lambda task: "Other."),
+        ("the_reference_scores_1", "simulate", _verdict_with(cost=10**6)),
+        ("no_plan_beats_the_reference", "simulate", _verdict_with(violations=(), problems=(), cost=-1)),
+        ("the_floor_is_below_the_reference", "floor", lambda _: lambda task: 10**6),
+        (
+            "the_solver_finds_the_optimum_without_the_reference",
+            "solve",
+            lambda _: lambda *_: Solution(None, None, 0, 0),
+        ),
+        (
+            "the_example_plan_is_readable_and_is_not_the_answer",
+            "example_plan",
+            lambda _: lambda task: [{"x": 1}],
+        ),
+        ("junk_never_raises_and_never_passes", "simulate", _verdict_with(problems=())),
+        ("junk_never_raises_and_never_passes", "simulate", lambda _: lambda task, entries: entries[0]["x"]),
+        ("a_compact_check_fits_a_context", "check_lines", lambda _: lambda *_: ["x" * 99] * 200),
+        (
+            "the_final_grade_omits_the_optimal_plan",
+            "grade_fields",
+            lambda _: lambda *it: {"best": it[2].optimal_plan},
+        ),
+        ("cost_items_add_up_to_the_cost", "simulate", _verdict_with(items=[CostItem("0", "wait", -1)])),
+        ("a_repair_is_legal_and_repeatable", "repair", lambda _: lambda *_: Mended([], [])),
+    ],
+)
+def test_a_faulty_world_fails_its_check(check, member, faulty):
+    sound = replan.load_pack("clinic")
+    world = copy.copy(sound.world)
+    setattr(world, member, faulty(sound.world))
+    with pytest.raises(BrokenContractError):
+        Sample(pack_of(world, sound)).runs(CHECKS[check])
+
+
+def test_check_world_names_every_failure(monkeypatch):
+    monkeypatch.setattr(WORLDS["clinic"], "floor", lambda task: 10**6)
+    with pytest.raises(replan.ReplanError, match=r"the_floor_is_below.*is 1000000\. the_solver_finds"):
+        replan.check_world("clinic")

@@ -37,13 +37,18 @@ def test_the_search_lets_other_senses_pass(line):
     assert not WORLD_WORDS.search(line)
 
 
+def without_examples(source):
+    """A docstring's example has to be of some world."""
+    return re.sub(r'>>> .*?"""', lambda example: "\n" * example[0].count("\n"), source, flags=re.DOTALL)
+
+
 def test_no_shared_source_speaks_of_one_world():
     package = Path(replan.__file__).parent
     sources = [path for path in package.rglob("*.py") if path.relative_to(package).parts[0] != "worlds"]
     found = [
         f"{path.relative_to(package)}:{number}: {line.strip()}"
         for path in sources
-        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
+        for number, line in enumerate(without_examples(path.read_text(encoding="utf-8")).splitlines(), 1)
         if WORLD_WORDS.search(line)
     ]
     assert len(sources) > 30

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from replan.core.world import World
 
 SPLITS = ("train", "eval", "starter")
-COMPANION_SPLITS = ("unseen", "hard", "live")  # held out too. Each ships in a file of its own
+COMPANION_SPLITS = ("unseen", "hard", "live")  # held out too, each in a file of its own
 
 
 class PublicTask(Struct, frozen=True, kw_only=True, dict=True):

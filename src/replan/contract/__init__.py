@@ -1,0 +1,30 @@
+"""What every world must do, as a function that its author can call."""
+
+from replan.contract import checks, optional
+from replan.contract.sample import BrokenContractError, Check, Sample
+from replan.core.errors import ReplanError
+from replan.worlds import world_pack
+
+CHECKS: dict[str, Check] = {check.__name__: check for check in (*checks.ALL, *optional.ALL)}
+
+
+def check_world(world: str) -> list[str]:
+    """Try a registered world against the contract, on tasks of its pack, and name the checks that it passed.
+
+    If any fails, a `ReplanError` lists them all. Checks of parts that the world leaves out are not named.
+
+    Examples
+    --------
+    >>> replan.check_world("mine")  # doctest: +SKIP
+    ['a_seed_gives_the_same_prompt_in_another_process', 'the_reference_scores_1', ...]
+    """
+    sample, passed, failed = Sample(world_pack(world)), [], []
+    for name, check in CHECKS.items():
+        try:
+            if sample.runs(check):
+                passed.append(name)
+        except BrokenContractError as error:
+            failed.append(f"{name}: {error}")
+    if failed:
+        raise ReplanError(f"The {world} world breaks the contract. {' '.join(failed)}")
+    return passed

@@ -1,0 +1,116 @@
+"""What a world must do for each of the parts that it may leave out."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, product
+
+from replan.contract.checks import OTHER_REFERENCE, STYLES
+from replan.contract.sample import Sample, left_out_unless, optional_part, require
+from replan.core.baselines import REPLANNER, played
+from replan.core.drawer import DroppedError
+from replan.core.episode import Episode
+from replan.core.generation import generate
+from replan.core.grading import grade, simulate
+from replan.core.options import Style
+from replan.core.plans import read_plan
+from replan.core.task import News, Task
+
+
+def cost_items_add_up_to_the_cost(sample: Sample) -> None:
+    verdicts = [(task, simulate(task, plan)) for task in sample.tasks for plan in sample.plans(task, slips=3)]
+    left_out_unless(any(verdict.items for _, verdict in verdicts))
+    for task, verdict in verdicts:
+        total = sum(item.amount for item in verdict.items)
+        require(total == verdict.cost, task, f"the items add up to {total}, and the cost is {verdict.cost}")
+
+
+def a_repair_is_legal_and_repeatable(sample: Sample) -> None:
+    illegal = [
+        (task, plan)
+        for task in sample.tasks[::3]
+        for plan in sample.plans(task, slips=4)
+        if not simulate(task, plan).legal
+    ]
+    repairs = [sample.world.repair(task.public, list(plan)) for task, plan in illegal]
+    left_out_unless(any(repairs))
+    for (task, plan), mended in zip(illegal, repairs, strict=True):
+        require(mended is None or simulate(task, mended.plan).legal, task, "a repair is illegal")
+        require(mended == sample.world.repair(task.public, list(plan)), task, "two repairs of a plan differ")
+
+
+def the_drawer_gives_the_packs_task_for_its_id(sample: Sample) -> None:
+    drawer = optional_part(lambda: sample.world.drawer(None, None))
+    for task in sample.tasks:
+        require(drawer.draw(task.id) == task.public, task, "the drawer gives another task")
+
+
+def candidates_are_distinct_and_drawn_into_their_split(sample: Sample) -> None:
+    drawer, seen = optional_part(lambda: sample.world.drawer(None, None)), set()
+    for split in sample.pack.counts:
+        streams = [islice(drawer.candidates(split, stratum), 4) for stratum in drawer.strata(split)]
+        for task_id in [*drawer.fixed(split), *(task_id for stream in streams for task_id in stream)]:
+            with suppress(DroppedError):
+                task = Task(sample.world, drawer.draw(task_id))
+                require((task.id, task.split) == (task_id, split), task, f"{split} asked for {task_id}")
+                require(task_id not in seen, task, "the id is a candidate twice")
+            seen.add(task_id)
+
+
+def a_generated_task_is_repeatable_and_needs_a_plan(sample: Sample) -> None:
+    optional_part(sample.world.generator)
+    for seed in range(3):
+        task = generate(sample.world, 0, seed)
+        require(task.public == generate(sample.world, 0, seed).public, task, "the seed gives another task")
+        require(not grade(task, []).legal, task, "doing nothing is legal")
+
+
+def commits_make_one_plan_of_the_same_cost(sample: Sample) -> None:
+    for task in _live_tasks(sample):
+        episode = played(task, REPLANNER)
+        last = read_plan(episode.history[-1].plan)
+        whole = grade(task, sample.world.live().whole_plan(episode.known.public, last))
+        require(episode.grade and episode.grade.legal, task, "the replanner ends on an illegal plan")
+        require(
+            whole.reward == episode.reward, task, f"{episode.reward} is paid for a day worth {whole.reward}"
+        )
+
+
+def nothing_before_a_piece_of_news_depends_on_it(sample: Sample) -> None:
+    for task, style in product(_live_tasks(sample), STYLES):
+        commits = [turn.plan for turn in played(task, REPLANNER).history]
+        for stage in range(len(task.news)):
+            seen = [list(_seen(it, commits[:stage], style)) for it in (task, live_twin(task, stage))]
+            require(seen[0] == seen[1], task, f"stage {stage} tells of later news")
+
+
+def live_twin(task: Task, stage: int) -> Task:
+    """The same task until this stage ends, and then other news, more of it, and another optimum."""
+    other = News(at=task.news[stage].at + 1, text="Other news.", known=task.public)
+    return Task(task.world, task.public, OTHER_REFERENCE, [*task.news[:stage], *[other] * (5 - stage)])
+
+
+def _seen(task: Task, commits: list[str | None], style: Style) -> Iterator[object]:
+    episode = Episode(task, style=style)
+    yield episode.prompt
+    yield from map(episode.submit, commits)
+    yield from (episode.get_situation(), episode.check([]), episode.check("junk"), episode.submit("junk"))
+    yield episode.grade_fields()
+
+
+def _live_tasks(sample: Sample) -> list[Task]:
+    optional_part(sample.world.live)
+    if "live" in sample.pack.splits:
+        return [sample.pack.pick(split="live", index=index) for index in range(2)]
+    optional_part(sample.world.generator)
+    return [generate(sample.world, 1, seed, live=True) for seed in range(2)]
+
+
+ALL = (
+    cost_items_add_up_to_the_cost,
+    a_repair_is_legal_and_repeatable,
+    the_drawer_gives_the_packs_task_for_its_id,
+    candidates_are_distinct_and_drawn_into_their_split,
+    a_generated_task_is_repeatable_and_needs_a_plan,
+    commits_make_one_plan_of_the_same_cost,
+    nothing_before_a_piece_of_news_depends_on_it,
+)

@@ -1,0 +1,97 @@
+"""The tasks and plans that the contract is tried on."""
+
+import copy
+from collections.abc import Callable, Iterator
+from itertools import product
+from random import Random
+from typing import Any, TypeVar
+
+from replan.core.errors import ReplanError
+from replan.core.pack import Pack
+from replan.core.plans import Plan
+from replan.core.task import Task
+
+X = TypeVar("X")
+
+JUNK: tuple[object, ...] = (
+    *(None, True, 0, -1, 1.5, float("nan"), float("inf"), 10**400),
+    *("", " ", "x", "\u8239" * 300, "\U0001f6a2" * 300, "\ud800", "9" * 300),
+    *([], [[]], [None], {}, {"": None}, {"x": {"y": []}}),
+)
+
+
+class BrokenContractError(Exception):
+    """The message says on which task, and how."""
+
+
+class _LeftOutError(Exception):
+    """The world does not have the part that a check is about."""
+
+
+class Sample:
+    """Three tasks from each split of a world's pack."""
+
+    def __init__(self, pack: Pack) -> None:
+        self.pack = pack
+        self.world = pack.world
+        self.tasks = [pack.pick(split=split, seed=seed) for split, seed in product(pack.counts, range(3))]
+
+    def runs(self, check: "Check") -> bool:
+        """Whether the check applies. A world that raises in it fails it."""
+        try:
+            check(self)
+        except _LeftOutError:
+            return False
+        except BrokenContractError:
+            raise
+        except Exception as error:
+            raise BrokenContractError(f"It raised {error!r}.") from error
+        return True
+
+    def plans(self, task: Task, slips: int) -> Iterator[Plan]:
+        """Each policy's plan, and the optimum with one slip."""
+        random = Random(task.id)
+        yield from (policy(task.public) for policy in self.world.policies.values())
+        yield from (_slipped(random, task.reference.optimal_plan) for _ in range(slips))
+
+    def junk_plans(self, task: Task) -> Iterator[object]:
+        """Junk as the plan, as each field of an entry, and as every entry of a long plan."""
+        first, *others = task.reference.optimal_plan or [{}]
+        for junk in JUNK:
+            yield junk
+            yield from ([first | {key: junk}, *others] for key in self.world.entry_schema["properties"])
+            yield [{self.world.subject_key: junk}] * 200
+
+
+Check = Callable[[Sample], None]
+
+
+def require(holds: object, task: Task, otherwise: str) -> None:
+    if not holds:
+        raise BrokenContractError(f"On {task.id}, {otherwise}.")
+
+
+def optional_part(get: Callable[[], X]) -> X:
+    """A part of a world whose default refuses."""
+    try:
+        return get()
+    except ReplanError:
+        raise _LeftOutError from None
+
+
+def left_out_unless(written: object) -> None:
+    if not written:
+        raise _LeftOutError
+
+
+def _slipped(random: Random, optimal: Plan) -> Plan:
+    """One entry dropped, nudged, or short of a key."""
+    plan = copy.deepcopy(optimal)
+    entry: dict[str, Any] = plan.pop(random.randrange(len(plan))) if plan else {}
+    numbers = [key for key, value in entry.items() if type(value) is int]
+    move = random.choice(["drop", "nudge", "nudge", "thin"])
+    if move == "nudge" and numbers:
+        entry[random.choice(numbers)] += random.choice([-2, -1, 1, 2])
+    elif move == "thin" and entry:
+        del entry[random.choice(list(entry))]
+    return plan if move == "drop" else [*plan, entry]
