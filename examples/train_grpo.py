@@ -1,41 +1,102 @@
 """Train a model with TRL's GRPO on replan's tasks, in process. It needs the extra `trl`.
 
-    python examples/train_grpo.py --model Qwen/Qwen3-4B --mix rail=2 port=2 rail/starter=1 --output_dir run
+    python examples/train_grpo.py --model Qwen/Qwen3-4B --curriculum rail port --max_steps 500
+    python examples/train_grpo.py --model Qwen/Qwen3-4B --mix rail=2 port/level-3=1 --rows 900
 
 Every field of `GRPOConfig` is a flag too. The model needs a tool-calling chat template that TRL knows.
 """
 
+import json
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from transformers import TrainerCallback
 from trl import GRPOConfig, GRPOTrainer, TrlParser
 
-from replan.integrations.trl import environment_factory, task_dataset
+import replan
+from replan.integrations.trl import curriculum_dataset, environment_factory, progress_reward, task_dataset
+
+MOST_STAGES = 5  # of a live task, each with its own calls
 
 
 @dataclass
 class Run:
     model: str = field(metadata={"help": "A model on the Hub, or a folder."})
-    mix: list[str] = field(
-        default_factory=lambda: ["rail=1", "port=1"],
-        metadata={"help": "WORLD=WEIGHT or WORLD/TIER=WEIGHT, as many as you like."},
+    mix: list[str] | None = field(
+        default=None, metadata={"help": "WORLD, WORLD/TIER or WORLD/level-N, each with =WEIGHT or without."}
     )
+    rows: int | None = field(default=None, metadata={"help": "How many tasks to draw. A level needs it."})
+    tasks: str | None = field(default=None, metadata={"help": "A file of the task ids to train on."})
+    pack: list[str] | None = field(default=None, metadata={"help": "Your own packs, one for each world."})
+    curriculum: list[str] | None = field(
+        default=None, metadata={"help": "Worlds whose level follows the rewards, in place of a mix."}
+    )
+    live: bool = field(default=False, metadata={"help": "Make generated tasks live."})
+    reward: str = "repaired"
     max_checks: int = 3
     max_calls: int = 6
 
 
+class SaveCurricula(TrainerCallback):
+    """Keeps the curricula in each checkpoint."""
+
+    def __init__(self, curricula):
+        self.curricula = curricula
+
+    def on_save(self, args, state, control, **_):
+        if args.should_save:
+            states = {world: curriculum.state() for world, curriculum in self.curricula.items()}
+            path = Path(args.output_dir, f"checkpoint-{state.global_step}", "curricula.json")
+            path.write_text(json.dumps(states))
+
+
+def open_curricula(worlds, config):
+    config.shuffle_dataset = False  # a shuffle would draw a thousand tasks before the first reward
+    config.ignore_data_skip = True  # a restored curriculum goes on from where it was
+    if not config.resume_from_checkpoint:
+        return {world: replan.Curriculum(world, seed=config.seed) for world in worlds}
+    states = json.loads(Path(config.resume_from_checkpoint, "curricula.json").read_text())
+    return {world: replan.Curriculum.restore(states[world]) for world in worlds}
+
+
+def chosen_mix(run, packs):
+    """By default the worlds of the task list, or else of the packs, or else both."""
+    if run.mix:
+        return {name: float(weight or 1) for name, _, weight in (part.partition("=") for part in run.mix)}
+    worlds = [*packs] or ["rail", "port"]
+    if run.tasks:
+        ids = Path(run.tasks).read_text(encoding="utf-8-sig").split()
+        listed = [w for w in worlds if any(map(replan.load_pack(packs.get(w, w)).offers, ids))]
+        worlds = listed or worlds
+    return dict.fromkeys(worlds, 1)
+
+
 def make_trainer(arguments: list[str] | None = None) -> GRPOTrainer:
     parser = TrlParser((Run, GRPOConfig))
-    parser.set_defaults(
-        max_completion_length=12_288
-    )  # tool replies count too, and TRL's 512 holds no episode
+    parser.set_defaults(max_completion_length=12_288)  # tool replies count, and TRL's 512 holds no episode
     run, config = parser.parse_args_and_config(arguments)
-    config.max_tool_calling_iterations = run.max_calls  # TRL cannot tell that an episode has ended
+    if run.curriculum and (run.mix or run.rows or run.tasks or run.pack):
+        parser.error("--curriculum takes the place of --mix, --rows, --tasks and --pack")
 
-    mix = {name: float(weight or 1) for name, _, weight in (part.partition("=") for part in run.mix)}
-    options = {"reward": "dense", "max_checks": run.max_checks, "max_calls": run.max_calls}
-    dataset = task_dataset(mix, seed=config.seed, **options)
-    factories = {world: environment_factory(world, **options) for world in dataset.unique("environment")}
-    return GRPOTrainer(model=run.model, args=config, train_dataset=dataset, environment_factory=factories)
+    options = {"reward": run.reward, "max_checks": run.max_checks, "max_calls": run.max_calls}
+    packs = {replan.load_pack(path).world.name: path for path in run.pack or ()}
+    curricula = open_curricula(run.curriculum, config) if run.curriculum else {}
+    if curricula:
+        dataset = curriculum_dataset(curricula, live=run.live, **options)
+    else:
+        which = {"packs": packs, "tasks": run.tasks, "seed": config.seed, "live": run.live}
+        dataset = task_dataset(chosen_mix(run, packs), run.rows, **which, **options)
+    worlds = curricula or dataset.unique("environment")
+    live = run.live if curricula else True in dataset.unique("live")
+    config.max_tool_calling_iterations = run.max_calls * (MOST_STAGES if live else 1)  # TRL sees no end
+    return GRPOTrainer(
+        model=run.model,
+        args=config,
+        train_dataset=dataset,
+        environment_factory={name: environment_factory(name, packs.get(name), **options) for name in worlds},
+        reward_funcs=progress_reward(curricula),
+        callbacks=[SaveCurricula(curricula)] if curricula else None,
+    )
 
 
 if __name__ == "__main__":

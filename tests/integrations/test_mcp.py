@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import sys
 
 import pytest
@@ -10,11 +11,16 @@ from mcp.client.stdio import stdio_client
 
 import replan
 from replan.core.options import EpisodeOptions
-from replan.integrations.mcp import Player
+from replan.integrations.mcp import McpSession
+
+
+def failed(result):
+    return result.model_dump(by_alias=True)["isError"]  # the SDK's versions name the attribute differently
 
 
 async def converse(arguments, calls):
-    server = StdioServerParameters(command=sys.executable, args=["-m", "replan", "mcp", *arguments])
+    words = ["-m", "replan", "mcp", *arguments]
+    server = StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))
     async with stdio_client(server, errlog=sys.__stderr__) as streams, ClientSession(*streams) as session:
         await session.initialize()
         tools = (await session.list_tools()).tools
@@ -25,7 +31,7 @@ async def converse(arguments, calls):
 def test_the_official_client_plays_an_episode(world):
     pack = replan.load_pack(world)
     task = pack.pick(split="starter", index=1)
-    plans = [("check_plan", 7), ("solve", None), ("get_situation", None)]
+    plans = [("check_plan", 7), ("solve", None), ("submit_plan", None), ("get_situation", None)]
     plans += [(tool, task.reference.optimal_plan) for tool in ("check_plan", "submit_plan", "submit_plan")]
     calls = [
         ("check_plan", {"plan": []}),
@@ -36,7 +42,7 @@ def test_the_official_client_plays_an_episode(world):
     tools, results = asyncio.run(converse([world, "--split", "starter", "--max-checks", "2"], calls))
 
     assert [tool.name for tool in tools] == ["start_episode", "get_situation", "check_plan", "submit_plan"]
-    assert [result.isError for result in results] == [True, True] + [False] * 7
+    assert [place for place, result in enumerate(results) if failed(result)] == [0, 1, 4, 5]
     early, held_out, start, *replies = (result.content[0].text for result in results)
     assert "call start_episode first" in early
     assert "Unknown task" in held_out
@@ -47,13 +53,13 @@ def test_the_official_client_plays_an_episode(world):
 
 
 def test_starting_an_unfinished_task_again_does_not_refill_its_checks():
-    player = Player(replan.load_pack("rail"), EpisodeOptions())
+    player = McpSession(replan.load_pack("rail"), EpisodeOptions())
     player.call("start_episode", {"index": 0})
     player.call("check_plan", {"plan": []})
-    assert "Left: 10 checks" in player.call("start_episode", {"index": 1})
-    assert "Left: 9 checks" in player.call("start_episode", {"index": 0})
+    assert "Left: 10 checks" in player.call("start_episode", {"index": 1}).text
+    assert "Left: 9 checks" in player.call("start_episode", {"index": 0}).text
     player.call("submit_plan", {"plan": []})
-    assert "Left: 10 checks" in player.call("start_episode", {"index": 0})
+    assert "Left: 10 checks" in player.call("start_episode", {"index": 0}).text
 
 
 @pytest.mark.parametrize(
@@ -61,4 +67,4 @@ def test_starting_an_unfinished_task_again_does_not_refill_its_checks():
 )
 def test_a_wrong_choice_of_task_is_named(choice):
     with pytest.raises(replan.ReplanError):
-        Player(replan.load_pack("rail"), EpisodeOptions()).call("start_episode", choice)
+        McpSession(replan.load_pack("rail"), EpisodeOptions()).call("start_episode", choice)

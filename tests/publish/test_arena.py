@@ -13,7 +13,7 @@ import replan
 from replan.core.drawer import Source
 from replan.core.options import EpisodeOptions
 from replan.core.pack_file import write_pack
-from replan.publish.arena import Entry, write_arena
+from replan.publish.arena import Entrant, write_arena
 from replan.publish.arena_tasks import choose, estimate_tokens, longest_episode
 from tests.publish.credits import assert_credits
 from tests.servers import serving
@@ -38,7 +38,7 @@ class Exported:
 @pytest.fixture(scope="module", params=["rail", "port"])
 def exported(request, tmp_path_factory):
     pack, folder = replan.load_pack(request.param), tmp_path_factory.mktemp("arena")
-    write_arena(folder, pack, pack.ids("train"), ARENA, Entry(IMAGE))
+    write_arena(folder, pack, pack.ids("train"), ARENA, Entrant(IMAGE))
     rows = [json.loads(line) for line in (folder / "tasks.jsonl").read_bytes().splitlines()]
     return Exported(pack, folder, json.loads((folder / "submission.json").read_text()), rows)
 

@@ -8,7 +8,8 @@ from cyclopts import CycloptsError
 import replan
 from replan.core.drawer import Source
 from replan.core.pack_file import write_pack
-from replan.integrations.verl import compute_score, final_plan
+from replan.core.plans import final_plan
+from replan.integrations.verl import compute_score
 from tests.publish.credits import assert_credits
 
 

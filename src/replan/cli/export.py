@@ -8,18 +8,18 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter, validators
 
-from replan.cli.common import JsonFlag, PackPath, WorldName, print_json
+from replan.cli.common import JsonFlag, PackPath, WorldName, print_json, say
 from replan.core.errors import ReplanError
 from replan.core.options import EpisodeOptions
-from replan.core.pack import Pack
-from replan.core.task_list import read_task_list
-from replan.publish.arena import Entry, write_arena
+from replan.publish.arena import Entrant, write_arena
 from replan.publish.folders import build_arguments
 from replan.publish.prompts import write_prompts
 from replan.publish.sft import write_sft
 from replan.publish.space import write_space
+from replan.publish.splits import ExportedTasks
 from replan.worlds import world_pack
 
+_NOT_JSON_LINES = (".parquet", ".pq", ".csv", ".gz")
 _ONE_OUTPUT = Group("What to write", validator=validators.LimitedChoice(1, 1))
 File = Annotated[Path | None, Parameter(group=_ONE_OUTPUT, validator=validators.Path(dir_okay=False))]
 Folder = Annotated[Path | None, Parameter(group=_ONE_OUTPUT)]
@@ -30,6 +30,7 @@ def command(
     world: WorldName,
     *,
     prompts: File = None,
+    episodes: File = None,
     sft: File = None,
     arena: Folder = None,
     space: Folder = None,
@@ -38,8 +39,7 @@ def command(
     dataset: ForArena = None,
     source: ForArena = None,
     pack: PackPath = None,
-    split: str | None = None,
-    tasks: Path | None = None,
+    which: Annotated[ExportedTasks | None, Parameter(name="*", group="Which tasks")] = None,
     options: Annotated[EpisodeOptions | None, Parameter(name="*")] = None,
     json: JsonFlag = False,
 ) -> None:
@@ -48,7 +48,9 @@ def command(
     Parameters
     ----------
     prompts
-        A Parquet file of single-turn prompts, for verl and trainers like it.
+        A file of single-turn prompts, for verl and trainers like it: .parquet, .jsonl or .json.
+    episodes
+        The same for whole episodes with checks, through verl's agent loop.
     sft
         A JSON Lines file of conversations that check and then submit the optimal plan.
     arena
@@ -58,41 +60,35 @@ def command(
     image
         The public image that the Arena runs, as in ghcr.io/owner/name:tag.
     name
-        The submission's id and name: replan-WORLD by default.
+        The submission's id and name: by default replan-WORLD, with a digest of the export in the id.
     dataset
         Where on Hugging Face you will upload the folder, as owner/name. A ranking needs it.
     source
         The https address of your source code.
-    split
-        The split to take tasks from: train by default, or with --tasks any.
-    tasks
-        Take only the tasks whose ids this file lists, one a line.
     """
-    options = options or EpisodeOptions()
+    options, which = options or EpisodeOptions(), which or ExportedTasks()
     if (arena and not image) or (not arena and (image or name or dataset or source)):
         raise ReplanError("--arena needs --image. That flag, --name, --dataset and --source need --arena.")
-    if space and (split or tasks):
+    if space and which != ExportedTasks():
         raise ReplanError("A Space carries the whole pack. To serve a part, set its variable REPLAN_SPLIT.")
+    if sft and sft.suffix.lower() in _NOT_JSON_LINES:
+        raise ReplanError(f"Conversations are written as JSON Lines, so end {sft} in .jsonl.")
     opened = world_pack(world, pack)
-    ids = opened.ids() if space else _chosen(opened, split, tasks)
-    report: dict[str, Any] = {"path": str(prompts or sft or arena or space)}
-    if prompts:
-        write_prompts(prompts, opened, ids, options, pack)
+    chosen = opened if space else which.of(opened)
+    report: dict[str, Any] = {"path": str(prompts or episodes or sft or arena or space)}
+    if rows := prompts or episodes:
+        write_prompts(rows, chosen, options, pack, episodes=not prompts, validation=bool(which.split))
     elif sft:
-        write_sft(sft, opened, ids, options)
+        write_sft(sft, chosen, chosen.ids(), options)
     elif space:
         write_space(space, opened, options, pack)
     elif arena and image:
         options = replace(options, style="arena")
-        choice = write_arena(arena, opened, ids, options, Entry(image, name, dataset, source))
-        ids = [task.id for task in choice.tasks]
+        choice = write_arena(arena, opened, chosen.ids(), options, Entrant(image, name, dataset, source))
+        chosen = chosen.subset([task.id for task in choice.tasks])
         report["too_long"] = [task.id for task in choice.too_long]
         report["build"] = _build_command(world, options, image, pack)
-    _report(report, Counter(opened[task_id].tier for task_id in ids), json)
-
-
-def _chosen(pack: Pack, split: str | None, tasks: Path | None) -> list[str]:
-    return pack.subset(read_task_list(tasks)).ids(split) if tasks else pack.ids(split or "train")
+    _report(report, Counter({tier: len(chosen.ids(tier=tier)) for tier in chosen.tiers()}), json)
 
 
 def _build_command(world: str, options: EpisodeOptions, image: str, pack: Path | None) -> str:
@@ -109,8 +105,8 @@ def _report(report: dict[str, Any], tiers: Counter[str], json: bool) -> None:
         print_json(report | {"tasks": tiers.total(), "tiers": tiers})
         return
     counts = ", ".join(f"{count} {tier}" for tier, count in tiers.items())
-    print(f"Wrote {report['path']}, with {tiers.total()} tasks: {counts}.")
+    say(f"Wrote {report['path']}, with {tiers.total()} tasks: {counts}.")
     if too_long := report.get("too_long"):
-        print(f"Passed over, as too long for the Arena's context: {', '.join(too_long)}.")
+        say(f"Passed over, as too long for the Arena's context: {', '.join(too_long)}.")
     if "build" in report:
-        print(f"Build its image with:\n{report['build']}")
+        say(f"Build its image with:\n{report['build']}")

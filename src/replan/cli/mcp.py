@@ -6,6 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from replan.cli.common import PackPath, WorldName
+from replan.core.errors import require_extra
 from replan.core.options import EpisodeOptions
 from replan.worlds import world_pack
 
@@ -28,6 +29,7 @@ def command(
     if split:
         tasks = tasks.subset(tasks.ids(split))
 
+    require_extra("mcp", "mcp")
     from replan.integrations.mcp import serve_stdio
 
     asyncio.run(serve_stdio(tasks, options or EpisodeOptions()))

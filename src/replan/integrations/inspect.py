@@ -12,12 +12,13 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolCall, ToolInfo, ToolParams
 
 from replan.core.episode import Episode, Step
+from replan.core.errors import ReplanError
 from replan.core.grading import RewardName
 from replan.core.options import EpisodeOptions, Style
-from replan.core.replies import CUT_OFF, NO_CALL, TOOLS, tool_schema
+from replan.core.replies import TOOLS, tool_schema
 from replan.core.task_list import read_task_list
 from replan.core.world import Detail
-from replan.integrations._common import require_tools_style
+from replan.integrations._common import level_ids, require_tools_style
 from replan.worlds import WORLDS, world_pack
 
 _OUTCOME = "replan:outcome"
@@ -31,8 +32,9 @@ def play(world: str, pack: str | None, options: dict[str, Any]) -> Solver:
     cut long replies.
     """
     tasks = world_pack(world, pack)
+    # Inspect asks most providers for strict mode, which closes every object, so the plan travels as text.
     tools = [
-        ToolInfo(name=name, description=text, parameters=ToolParams(**tool_schema(tasks.world, name)))
+        ToolInfo(name=name, description=text, parameters=ToolParams(**tool_schema(tasks.world, name, "text")))
         for name, text in TOOLS.items()
     ]
 
@@ -52,7 +54,8 @@ def play(world: str, pack: str | None, options: dict[str, Any]) -> Solver:
             ]
             out_of_context = state.output.stop_reason == "model_length"
             if not calls and not out_of_context:
-                replies.append(ChatMessageUser(content=episode.refuse(NO_CALL).text))
+                step = episode.reply(state.output.completion, cut_off=cut_off)
+                replies.append(ChatMessageUser(content=step.text))
             _store(state, episode)  # first, since adding a message raises at Inspect's message limit
             state.messages.extend([state.output.message, *replies])
             if out_of_context:
@@ -63,11 +66,8 @@ def play(world: str, pack: str | None, options: dict[str, Any]) -> Solver:
 
 
 def _answer(episode: Episode, call: ToolCall, cut_off: bool) -> Step:
-    if cut_off:  # some APIs close the brackets, and half a plan must not pass for whole
-        return episode.refuse(CUT_OFF)
-    if call.parse_error:
-        return episode.refuse("The arguments of the call are not valid JSON.")
-    return episode.call(call.function, call.arguments.get("plan"))
+    # Of arguments that it could not parse, Inspect keeps only its complaint, which is no JSON either.
+    return episode.step(call.function, call.parse_error or call.arguments, cut_off=cut_off)
 
 
 def _store(state: TaskState, episode: Episode) -> None:
@@ -103,28 +103,39 @@ def _register(world: str) -> None:
         detail: Detail = "compact",
         max_checks: int | None = None,
         max_calls: int | None = None,
+        level: int | None = None,
+        seed: int | None = None,
+        count: int | None = None,
+        live: bool = False,
     ) -> Task:
         options = EpisodeOptions(
             reward=reward, style=style, detail=detail, max_checks=max_checks, max_calls=max_calls
         )
         settings = asdict(require_tools_style(options, "Inspect"))
         opened = world_pack(world, pack)
-        split = split or (None if tasks else "eval")
-        chosen = opened if tasks is None else opened.subset(read_task_list(Path(tasks)))
+        if level is None and (seed is not None or count is not None or live):
+            raise ReplanError("seed, count and live need a level. The shipped live tasks are split=live.")
+        if level is not None and (split or tier or tasks):
+            raise ReplanError("A level's tasks are generated, so it takes no split, tier or tasks.")
+        if level is None:
+            split = split or (None if tasks else "starter" if tier == "starter" else "eval")
+            ids = (opened if tasks is None else opened.subset(read_task_list(Path(tasks)))).ids(split, tier)
+        else:
+            ids = level_ids(opened.world, level, seed, count, live)
         samples = [
             Sample(
                 id=found.id,
                 input=Episode(found, **settings).prompt,
                 metadata={"tier": found.tier, "group": found.world.group(found.public)},
             )
-            for found in (chosen[task_id] for task_id in chosen.ids(split, tier))
+            for found in map(opened.pick, ids)
         ]
         return Task(
             dataset=MemoryDataset(samples, name=world),
             solver=play(world, pack, settings),
             scorer=episode_reward(),
             version=f"{opened.world.rules_version}.{opened.world.prompt_version}",
-            metadata={"pack_checksum": opened.manifest.checksum},
+            metadata={"pack_checksum": opened.for_split(split).manifest.checksum},
         )
 
 

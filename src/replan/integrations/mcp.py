@@ -1,14 +1,14 @@
 """A standard MCP server on stdio, through which a desktop assistant plays."""
 
 from dataclasses import asdict
-from importlib.metadata import version
 from typing import Any
 
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
-from mcp.types import TextContent, Tool
+from mcp.types import CallToolResult, ListToolsResult
 
-from replan.core.episode import Episode
+from replan._version import __version__
+from replan.core.episode import Episode, Step
 from replan.core.errors import ReplanError, unknown
 from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
@@ -16,70 +16,94 @@ from replan.core.replies import TOOLS, tool_schema
 from replan.integrations._common import require_tools_style
 
 START = "start_episode"
-_CHOICES = ("task_id", "split", "index", "seed")
+_START_HELP = "Start a task, and get its rules and situation. By default it is a random one."
+_CHOICES = {
+    "task_id": {"type": "string"},
+    "split": {"type": "string"},
+    "tier": {"type": "string"},
+    "index": {"type": "integer", "description": "The task's place in the split, from 0."},
+    "level": {"type": "integer", "description": "Invent a task of this level. 0 is the easiest."},
+    "seed": {"type": "integer", "description": "The same seed gives the same task of the split or level."},
+    "live": {"type": "boolean", "description": "With a level: news arrives during the episode."},
+}
 
 
-class Player:
+class McpSession:
     """The episodes of one assistant. MCP has no reset, so starting one is a tool."""
 
     def __init__(self, pack: Pack, options: EpisodeOptions) -> None:
         self._pack = pack
         self._options = require_tools_style(options, "MCP")
-        self._episodes: dict[str, Episode] = {}  # the latest of each task
+        self._episodes: dict[str, Episode] = {}  # the unfinished ones, and the current one
         self._current: Episode | None = None
 
-    def tools(self) -> list[Tool]:
-        choices = {
-            "task_id": {"type": "string"},
-            "split": {"type": "string", "enum": list(self._pack.counts)},
-            "index": {"type": "integer", "description": "The task's place in the split, from 0."},
-            "seed": {"type": "integer", "description": "The same seed picks the same task of the split."},
-        }
-        start = Tool(
-            name=START,
-            description="Start a task, and get its rules and situation. By default it is a random one.",
-            inputSchema={"type": "object", "properties": choices},
-        )
-        world = self._pack.world
-        playing = (
-            Tool(name=name, description=TOOLS[name], inputSchema=tool_schema(world, name)) for name in TOOLS
-        )
-        return [start, *playing]
+    def tools(self) -> list[dict[str, Any]]:
+        """The tools, as MCP lists them."""
+        splits = {"split": {"type": "string", "enum": self._pack.splits}}
+        schemas = {START: {"type": "object", "properties": _CHOICES | splits}}
+        schemas |= {name: tool_schema(self._pack.world, name, "list") for name in TOOLS}
+        return [
+            {"name": name, "description": TOOLS.get(name, _START_HELP), "inputSchema": schema}
+            for name, schema in schemas.items()
+        ]
 
-    def call(self, tool: str, arguments: dict[str, Any]) -> str:
+    def call(self, tool: str, arguments: dict[str, Any] | None) -> Step:
+        """Raises `ReplanError` if there is no episode to carry the call to."""
         if tool == START:
-            return self._start(arguments)
+            return Step(self._start(arguments or {}))
         if self._current is None:
             raise ReplanError(f"There is no episode: call {START} first.")
-        return self._current.call(tool, arguments.get("plan")).text
+        step = self._current.step(tool, arguments)
+        self._current.forget()
+        return step
 
-    def _start(self, choice: dict[str, Any]) -> str:
-        for key in choice:
+    def _start(self, arguments: dict[str, Any]) -> str:
+        for key in arguments:
             if key not in _CHOICES:
                 raise unknown("argument", key, _CHOICES)
-        task = self._pack.pick(**choice)
-        episode = self._episodes.get(task.id)
-        if episode is None or episode.done:  # starting an unfinished task again must not refill its checks
-            episode = self._episodes[task.id] = Episode(task, **asdict(self._options))
-        self._current = episode
-        budget = f"Left: {episode.checks_left} checks, {episode.calls_left} calls."
-        return f"Task {task.id}. {budget}\n\n{episode.prompt}"
+        task = self._pack.pick(**{key: value for key, value in arguments.items() if value not in (None, "")})
+        # Starting an unfinished task again must not refill its checks.
+        self._episodes = {task_id: old for task_id, old in self._episodes.items() if not old.done}
+        episode = self._current = self._episodes.setdefault(task.id, Episode(task, **asdict(self._options)))
+        head = f"Task {task.id}. Left: {episode.checks_left} checks, {episode.calls_left} calls."
+        news = " News has come since its start: call get_situation." if episode.stage else ""
+        return f"{head}{news}\n\n{episode.prompt}"
 
 
 async def serve_stdio(pack: Pack, options: EpisodeOptions) -> None:
-    player = Player(pack, options)
-    server: Server[Any] = Server(
-        f"replan-{pack.world.name}", version("replan"), f"{pack.world.title}. Call {START} to get a task."
-    )
-
-    @server.list_tools()  # type: ignore[no-untyped-call, untyped-decorator]
-    async def list_tools() -> list[Tool]:
-        return player.tools()
-
-    # The episode reads plans more generously than their schema, and counts the calls that it cannot read.
-    @server.call_tool(validate_input=False)  # type: ignore[untyped-decorator]
-    async def call_tool(tool: str, arguments: dict[str, Any]) -> list[TextContent]:
-        return [TextContent(type="text", text=player.call(tool, arguments))]
-
+    session = McpSession(pack, options)
+    about = f"{pack.world.title}. Call {START} to get a task."
+    server = _server(session, name=f"replan-{pack.world.name}", version=__version__, instructions=about)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _result(session: McpSession, tool: str, arguments: dict[str, Any] | None) -> CallToolResult:
+    try:
+        step = session.call(tool, arguments)
+        text, failed = step.text, step.refused is not None
+    except ReplanError as error:
+        text, failed = str(error), True
+    return CallToolResult.model_validate({"content": [{"type": "text", "text": text}], "isError": failed})
+
+
+def _server(session: McpSession, **about: Any) -> Any:
+    """Version 1 of the SDK registers handlers with decorators, and version 2 takes them as arguments."""
+    sdk: Any = Server
+
+    async def list_tools(*_: object) -> ListToolsResult:
+        return ListToolsResult.model_validate({"tools": session.tools()})
+
+    async def call_tool(tool: str, arguments: dict[str, Any] | None) -> CallToolResult:
+        return _result(session, tool, arguments)
+
+    if not hasattr(sdk, "call_tool"):
+        return sdk(
+            **about,
+            on_list_tools=list_tools,
+            on_call_tool=lambda _, asked: call_tool(asked.name, asked.arguments),
+        )
+    server = sdk(**about)
+    server.list_tools()(list_tools)
+    server.call_tool(validate_input=False)(call_tool)  # the episode reads more than the schema allows
+    return server

@@ -1,13 +1,13 @@
 """For verl and other trainers that take one reply: a prompt that asks for the plan, and its score."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from replan.core.episode import Episode
-from replan.core.errors import ReplanError
+from replan.core.errors import ReplanError, require_type
 from replan.core.grading import RewardName
-from replan.core.replies import GOAL, compact
+from replan.core.plans import compact, final_plan
+from replan.core.replies import GOAL
 from replan.core.task import Task
 from replan.core.world import Detail
 from replan.integrations._common import PackPath
@@ -16,12 +16,11 @@ from replan.worlds import world_pack
 __all__ = ["compute_score"]
 
 SOURCE_PREFIX = "replan/"
-
-_LIST_OF_ENTRIES = re.compile(r"\[\s*\{")  # a [] or a [2] in prose is no plan
+AGENT_NAME = "replan"  # of the loop in verl_loop.py
 
 
 def single_turn_prompt(task: Task, detail: Detail) -> str:
-    world, public = task.world, task.public
+    world, public = task.world, _without_news(task).public
     how_to_reply = (
         f"{GOAL} You have one reply and no tools. End it with the whole plan in a code block, as in:\n"
         f"```json\n{compact(world.example_plan(public))}\n```"
@@ -44,29 +43,35 @@ def compute_score(
 
     No reply makes it raise. A row that cannot be graded does, because a score of 0 would hide that.
     `reward` and `pack` replace what the row says. Set `thinking` if the chat template opens `<think>` itself.
+
+    Examples
+    --------
+    >>> task = replan.load_pack("port").pick(split="starter", index=0)
+    >>> compute_score("replan/port", "I have no plan.", task.id)
+    0.0
     """
+    require_type(solution_str, str, "solution_str", "the reply as text")
     row = extra_info or {}
+    task = _without_news(row_task(data_source, ground_truth, row, pack))
+    episode = Episode(task, reward=reward or row.get("reward") or "standard")
+    return episode.call("submit_plan", final_plan("<think>" * thinking + solution_str)).reward
+
+
+def row_task(data_source: str, task_id: str, row: Mapping[str, Any], pack: PackPath | None) -> Task:
+    """The task of an exported row, whose `extra_info` is `row`."""
+    require_type(data_source, str, "data_source", 'text, as in "replan/rail"')
     tasks = world_pack(data_source.removeprefix(SOURCE_PREFIX), pack or row.get("pack") or None)
-    if row.get("pack_checksum") not in (None, tasks.manifest.checksum):
+    if row.get("pack_checksum") not in (None, "", tasks.manifest.checksum):
         raise ReplanError(
             "These prompts come from another pack. Export them again, or pass theirs as `pack`."
         )
-    episode = Episode(tasks[ground_truth], reward=reward or row.get("reward") or "standard")
-    return episode.submit(final_plan("<think>" * thinking + solution_str)).reward
+    return tasks[task_id]
 
 
-def final_plan(reply: str) -> str | None:
-    """The one plan that a reply stands by: its last code block, or else its only list of entries.
-
-    Thinking is no answer, and no earlier draft stands in for a last one that was cut off.
-    """
-    answer = reply.rpartition("</think>")[2]
-    if "<think>" in answer:
-        return None
-    *before, after = answer.split("```")
-    if before:
-        return None if len(before) % 2 else f"```{before[-1]}```"
-    start, end = _LIST_OF_ENTRIES.search(after), after.rfind("]")
-    if start is None:
-        return after
-    return None if "[" in after[end:] else after[start.start() : end + 1]
+def _without_news(task: Task) -> Task:
+    if task.live:
+        raise ReplanError(
+            f"{task.id} is live: its news answers a submit, and a single reply gets no answer. "
+            "Export it with --episodes."
+        )
+    return task

@@ -1,21 +1,23 @@
 """A submission to the OpenEnv Arena, with the public dataset that goes with it."""
 
+import hashlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from replan._version import __version__
 from replan.core.episode import Episode
 from replan.core.errors import ReplanError
 from replan.core.folders import new_folder
 from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
 from replan.core.task import Task
-from replan.publish.arena_tasks import Choice, choose
+from replan.publish.arena_tasks import ArenaChoice, choose
 from replan.publish.folders import write_card
 from replan.publish.splits import training_tasks
-from replan.publish.submission import ArenaTask, Submission
+from replan.publish.submission import ArenaSubmission, ArenaTask
 
 _EXAMPLE_ACTIONS: list[dict[str, Any]] = [
     {"tool": "check_plan", "plan": []},
@@ -40,7 +42,7 @@ Made by replan from a pack with the checksum `{checksum}`.
 
 
 @dataclass(frozen=True)
-class Entry:
+class Entrant:
     """What the entrant says of a submission."""
 
     image: str
@@ -49,16 +51,19 @@ class Entry:
     source: str | None = None
 
 
-def write_arena(folder: Path, pack: Pack, ids: list[str], options: EpisodeOptions, entry: Entry) -> Choice:
+def write_arena(
+    folder: Path, pack: Pack, ids: list[str], options: EpisodeOptions, entry: Entrant
+) -> ArenaChoice:
     """Write the folder, with up to 50 of the tasks in `ids` in the submission."""
+    _require_servable(pack, ids)
     from replan.serve.arena import schema  # imports OpenEnv, which takes seconds
 
     with new_folder(folder) as draft:
         served = schema()
         choice = choose(training_tasks(pack, ids), options, served["action"])
         name = entry.name or f"replan-{pack.world.name}"
-        submission = Submission(
-            submission_id=name,
+        submission = ArenaSubmission(
+            submission_id=entry.name or f"{name}-{_digest(pack, choice, options, entry)}",
             name=name,
             image=entry.image,
             schema=served,
@@ -77,6 +82,25 @@ def write_arena(folder: Path, pack: Pack, ids: list[str], options: EpisodeOption
             (draft / file).write_bytes(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
         _write_dataset(draft, pack, options, {task.id for task in choice.tasks})
     return choice
+
+
+def _require_servable(pack: Pack, ids: list[str]) -> None:
+    for task_id in ids:
+        if pack.needs_proof(task_id):
+            raise ReplanError(
+                f"The Arena's image has no solver to generate {task_id}. "
+                "Make a pack with replan build --level, and export it with --pack."
+            )
+    for task in training_tasks(pack, ids):
+        if task.live:
+            raise ReplanError(f"{task.id} is live, and the Arena's fixed example actions might not end it.")
+
+
+def _digest(pack: Pack, choice: ArenaChoice, options: EpisodeOptions, entry: Entrant) -> str:
+    """The Arena tells submissions apart by their ids, so only the very same export has the same one."""
+    ids = [task.id for task in choice.tasks]
+    made_of = [__version__, pack.manifest.checksum, ids, options, entry]
+    return hashlib.sha256(msgspec.json.encode(made_of)).hexdigest()[:10]
 
 
 def _rehearse(task: Task, options: EpisodeOptions) -> None:

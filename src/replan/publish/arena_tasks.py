@@ -19,12 +19,12 @@ _TURN_TOKENS = 30  # the chat template's markers, and the fields around an obser
 
 
 @dataclass(frozen=True)
-class Choice:
+class ArenaChoice:
     tasks: list[Task]
     too_long: list[Task]  # passed over, since an episode might not fit
 
 
-def choose(tasks: list[Task], options: EpisodeOptions, action_schema: object) -> Choice:
+def choose(tasks: list[Task], options: EpisodeOptions, action_schema: object) -> ArenaChoice:
     """Up to 50 tasks that fit, from as many groups as there are and evenly over the tiers, which take turns.
 
     The Arena takes them in order and may stop early, so every prefix is spread too.
@@ -42,7 +42,7 @@ def choose(tasks: list[Task], options: EpisodeOptions, action_schema: object) ->
         return by_group[groups[task]], by_tier[task.tier], sizes[task.tier], -rarest[groups[task]]
 
     left = sorted(tasks, key=lambda task: seeded(task.id).random())
-    choice = Choice([], [])
+    choice = ArenaChoice([], [])
     while left and len(choice.tasks) < MAX_TASKS:
         task = min(left, key=urgency)
         left.remove(task)

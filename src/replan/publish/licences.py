@@ -4,9 +4,12 @@ from replan.core.pack import Pack
 
 _UNSTATED = "The pack names no sources. If it comes from the same data as replan's tasks, these apply."
 _CHANGED = "The tasks are derived from this data, with changes, and keep its licences."
+_INVENTED = "The tasks are invented by replan's generator, and are under its MIT licence."
 
 
 def licence_lines(pack: Pack) -> list[str]:
+    if all(map(pack.needs_proof, pack.ids())):
+        return [_INVENTED]
     stated = pack.manifest.sources  # a published tasks.jsonl has none
     sources = stated or pack.world.drawer(None, None).sources
     lines = [f"{source.what}: {source.credit} ({source.licence})." for source in sources]

@@ -1,47 +1,96 @@
-"""Single-turn prompts as Parquet, in the columns that verl reads."""
+"""Prompts in the columns that verl reads: for one reply, or for a whole episode."""
 
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+import msgspec
+
+from replan.core.episode import Episode
 from replan.core.errors import ReplanError, require_extra
 from replan.core.files import replacing
 from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
-from replan.integrations.verl import SOURCE_PREFIX, single_turn_prompt
+from replan.core.task import Task
+from replan.integrations._common import require_tools_style, require_training_split
+from replan.integrations.verl import AGENT_NAME, SOURCE_PREFIX, single_turn_prompt
 from replan.publish.licences import licence_lines
+
+Rows = Iterable[dict[str, Any]]
 
 
 def write_prompts(
-    path: Path, pack: Pack, ids: list[str], options: EpisodeOptions, pack_path: Path | None
+    path: Path,
+    pack: Pack,
+    options: EpisodeOptions,
+    pack_path: Path | None,
+    *,
+    episodes: bool = False,
+    validation: bool = False,
 ) -> None:
-    """A row holds a task's id and never its answer: `compute_score` looks the task up in the pack."""
-    require_extra("data", "polars")
-    import polars
+    """Write a row for each task of `pack`, with its id and never its answer, which is looked up by that id.
 
-    if options != EpisodeOptions(reward=options.reward, detail=options.detail):
+    A `validation` file, whose split was asked for by name, may hold `eval` tasks.
+    """
+    write = _writer(path)
+    if episodes:
+        require_tools_style(options, "verl")
+    elif options != EpisodeOptions(reward=options.reward, detail=options.detail):
         raise ReplanError(
             "A single-turn prompt has no style and no limits: only --reward and --detail apply."
         )
     licence = " ".join(licence_lines(pack))
-    rows = []
-    for index, task_id in enumerate(ids):
-        task = pack[task_id]
-        _ = task.reference  # a task that cannot be graded fails here, and not in a training run
-        rows.append(
-            {
-                "data_source": SOURCE_PREFIX + pack.world.name,
-                "prompt": [{"role": "user", "content": single_turn_prompt(task, options.detail)}],
-                "ability": "planning",
-                "reward_model": {"style": "rule", "ground_truth": task.id},
-                "extra_info": {
-                    "index": index,
-                    "split": task.split,
-                    "tier": task.tier,
-                    "reward": options.reward,
-                    "pack": str(pack_path.resolve()) if pack_path else "",
-                    "pack_checksum": pack.manifest.checksum,
-                },
-                "licence": licence,
-            }
-        )
+
+    def row(index: int, task: Task) -> dict[str, Any]:
+        episode = Episode(task if validation else require_training_split(task), **asdict(options))
+        prompt = episode.prompt if episodes else single_turn_prompt(task, options.detail)
+        limits = {"detail": options.detail, "max_checks": options.checks, "max_calls": options.calls}
+        return {
+            "data_source": SOURCE_PREFIX + pack.world.name,
+            "prompt": [{"role": "user", "content": prompt}],
+            "ability": "planning",
+            "reward_model": {"style": "rule", "ground_truth": task.id},
+            "extra_info": {
+                "index": index,
+                "split": task.split,
+                "tier": task.tier,
+                "reward": options.reward,
+                "pack": str(pack_path.resolve()) if pack_path else "",
+                "pack_checksum": "" if pack.needs_proof(task.id) else pack.manifest.checksum,
+                **(limits if episodes else {}),
+            },
+            "licence": licence,
+            **({"agent_name": AGENT_NAME} if episodes else {}),
+        }
+
     with replacing(path) as draft:
-        polars.DataFrame(rows).write_parquet(draft)
+        write(draft, (row(index, task) for index, task in enumerate(pack)))
+
+
+def _writer(path: Path) -> Callable[[Path, Rows], None]:
+    match path.suffix.lower():
+        case ".jsonl" | ".ndjson":
+            return _write_lines
+        case ".json":
+            return _write_list
+        case ".parquet" | ".pq" | "":
+            require_extra("data", "polars")
+            return _write_parquet
+    raise ReplanError(f"The ending of {path} chooses its format: use .parquet, .jsonl or .json.")
+
+
+def _write_lines(path: Path, rows: Rows) -> None:
+    with path.open("wb") as lines:
+        lines.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
+
+
+def _write_list(path: Path, rows: Rows) -> None:
+    path.write_bytes(msgspec.json.encode(list(rows)))
+
+
+def _write_parquet(path: Path, rows: Rows) -> None:
+    import polars
+
+    with path.open("wb") as file:  # a failed write is then an OSError, which names the path
+        polars.DataFrame(list(rows)).write_parquet(file)

@@ -1,18 +1,57 @@
-"""Keeping held-out tasks out of the exports that are made for training."""
+"""Which tasks an export takes. Held-out ones stay out of those that are made for training."""
+
+from dataclasses import dataclass
+from pathlib import Path
 
 from replan.core.errors import ReplanError
 from replan.core.pack import Pack
-from replan.core.task import Task
+from replan.core.task import COMPANION_SPLITS, Task
+from replan.core.task_list import read_task_list
+from replan.integrations._common import level_ids, require_training_split
 
-_FOR_TRAINING = ("train", "starter")
+
+@dataclass(frozen=True, kw_only=True)
+class ExportedTasks:
+    """The tasks to export.
+
+    Attributes
+    ----------
+    split
+        The split to take tasks from: train by default, or with --tasks any that is not held out.
+    tasks
+        Take only the tasks whose ids this file lists, one a line.
+    level
+        Generate tasks of this level instead.
+    count
+        How many to generate: 100 by default, 100,000 at most.
+    seed
+        The first of their seeds: 0 by default.
+    live
+        Generate live tasks.
+    """
+
+    split: str | None = None
+    tasks: Path | None = None
+    level: int | None = None
+    count: int | None = None
+    seed: int | None = None
+    live: bool = False
+
+    def __post_init__(self) -> None:
+        if self.level is None and (self.count is not None or self.seed is not None or self.live):
+            raise ReplanError("--count, --seed and --live need --level.")
+        if self.level is not None and (self.split or self.tasks):
+            raise ReplanError("A level's tasks are generated, so --level takes no --split and no --tasks.")
+        if self.split in COMPANION_SPLITS:
+            raise ReplanError(f"The {self.split} split is held out, so no export takes it. Use replan eval.")
+
+    def of(self, pack: Pack) -> Pack:
+        """A pack of only these tasks."""
+        if self.level is not None:
+            return pack.subset(level_ids(pack.world, self.level, self.seed, self.count, self.live))
+        listed = pack.subset(read_task_list(self.tasks)) if self.tasks else pack
+        return listed.subset(listed.ids(self.split or (None if self.tasks else "train")))
 
 
 def training_tasks(pack: Pack, ids: list[str]) -> list[Task]:
-    tasks = [pack[task_id] for task_id in ids]
-    for task in tasks:
-        if task.split not in _FOR_TRAINING:
-            raise ReplanError(
-                f"{task.id} is in the {task.split} split, which is held out. This export is for training, "
-                f"so it takes only {' and '.join(_FOR_TRAINING)} tasks."
-            )
-    return tasks
+    return [require_training_split(pack[task_id]) for task_id in ids]

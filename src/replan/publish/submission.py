@@ -36,7 +36,7 @@ class ArenaTask(Struct, frozen=True, kw_only=True):
     workspace_gib: Annotated[int, Meta(le=44)] = 2
 
 
-class Submission(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class ArenaSubmission(Struct, frozen=True, kw_only=True, omit_defaults=True):
     submission_id: Id
     name: str
     image: str
@@ -55,6 +55,6 @@ class Submission(Struct, frozen=True, kw_only=True, omit_defaults=True):
                 f"not {shown(self.image)}."
             )
         try:
-            msgspec.convert(msgspec.to_builtins(self), Submission)
+            msgspec.convert(msgspec.to_builtins(self), ArenaSubmission)
         except msgspec.ValidationError as error:
             raise ReplanError(f"The Arena would refuse this submission: {error}.") from None
