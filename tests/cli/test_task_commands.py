@@ -2,10 +2,13 @@
 
 import io
 import json
+import os
+import subprocess
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import msgspec
 import pytest
 
 import replan
@@ -157,3 +160,54 @@ def test_the_commands_take_published_tasks(cli, shared, rail_cases):
     task, path = next(iter(rail_cases)), shared / "cases" / "rail.jsonl.gz"
     checked = cli("check", task.id, "--policy", "optimum", "--pack", path, "--json").json
     assert (checked["cost"], checked["reward"]) == (task.reference.optimal_cost, 1.0)
+
+
+def test_show_generates_a_task_that_its_id_names_again(cli):
+    shown = cli("show", "port", "--level", 0, "--seed", 7)
+    task = replan.generate("port", 0, 7)
+    assert (shown.out, shown.err) == (f"{replan.Episode(task).prompt}\n", f"This is {task.id}.\n")
+    assert cli("show", task.id).out == shown.out
+
+
+@pytest.mark.parametrize("world", ["rail", "port"])
+def test_listing_parses_no_task_and_says_what_parsing_would(cli, world, monkeypatch):
+    pack = replan.load_pack(world)
+    tasks = [pack[task_id].public for task_id in pack.ids("eval")]
+    monkeypatch.setattr(pack.world, "task_type", None)
+    assert [(row["size"], row["group"]) for row in cli("tasks", world, "--split", "eval", "--json").json] == [
+        (pack.world.size(task), pack.world.group(task)) for task in tasks
+    ]
+
+
+ODD_NAME = "\x1b[2J[red]\u8239\x9b\u202e"
+
+
+@pytest.fixture
+def odd_pack(tmp_path, rail_task):
+    public = msgspec.structs.replace(
+        rail_task.public, task_id=ODD_NAME, difficulty=ODD_NAME, notices=(ODD_NAME,)
+    )
+    write_pack(
+        tmp_path / "odd.gz", rail_task.world, [replan.Task(rail_task.world, public, rail_task.reference)]
+    )
+    return tmp_path / "odd.gz"
+
+
+@pytest.mark.parametrize(
+    "words", [["tasks"], ["tasks", "--table"], ["show", ODD_NAME], ["show", ODD_NAME[:-1]]]
+)
+def test_a_packs_names_print_as_text(cli, odd_pack, words):
+    ran = cli(*words, "--pack", odd_pack)
+    assert "x1b" in ran.out + ran.err
+    assert not {"\x1b", "\x9b", "\u202e"} & set(ran.out + ran.err)
+
+
+def test_a_terminal_that_is_not_utf_8_gets_escapes_and_the_same_json(odd_pack):
+    def printed(*words):
+        command = [sys.executable, "-m", "replan", "tasks", "--pack", odd_pack, *words]
+        return subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"}).decode(
+            "ascii"
+        )
+
+    assert "[red]\\u8239" in printed()
+    assert json.loads(printed("--json"))[0]["task_id"] == ODD_NAME

@@ -97,3 +97,46 @@ def test_a_pack_of_another_world_or_no_pack_is_refused(path):
         world_pack("port", path)
     with pytest.raises(replan.ReplanError, match="neither a pack file nor a world"):
         replan.load_pack("rial")
+
+
+@pytest.mark.parametrize(("tier", "split"), [("busy", "train"), ("starter", "starter")])
+def test_a_pick_keeps_within_a_tier(tier, split):
+    pack = replan.load_pack("port")
+    picked = [pack.pick(tier=tier, seed=seed) for seed in range(20)]
+    assert {(task.tier, task.split) for task in picked} == {(tier, split)}
+    assert pack.pick(tier=tier, index=1).id == pack.ids(split, tier)[1]
+
+
+def test_a_level_and_a_seed_pick_the_generated_task():
+    pack, generated = replan.load_pack("port"), replan.generate("port", 0, 7)
+    for picked in (pack.pick(level=0, seed=7), pack.pick(tier="level-0", seed="7"), pack[generated.id]):
+        assert picked.public == generated.public
+    assert generated.id not in pack
+    with pytest.raises(replan.ReplanError, match="cannot go with the split 'eval'"):
+        pack.pick(level=0, split="eval")
+
+
+@pytest.mark.parametrize("split", ["unseen", "hard", "live"])
+def test_a_companion_split_comes_only_when_it_is_asked_for(split):
+    pack = replan.load_pack("port")
+    asked = pack.pick(split=split, index=0)
+    assert (asked.split, asked.live, pack[asked.id]) == (split, split == "live", asked)
+    assert (len(pack), list(pack.counts)) == (1356, ["train", "eval", "starter"])
+    assert pack.for_split(split).manifest.checksum != pack.manifest.checksum
+
+
+def test_a_subset_offers_nothing_else():
+    pack = replan.load_pack("port")
+    few = pack.subset([pack.ids("train")[0], "port-g1-level-0-seed-7"])
+    assert [task.tier for task in few][1:] == ["level-0"]
+    assert not any(map(few.offers, [pack.ids("train")[1], pack.ids("hard")[0], "port-g1-level-0-seed-8"]))
+    with pytest.raises(replan.ReplanError, match="none by level"):
+        few.pick(level=0)
+
+
+def test_an_invalid_task_is_found_without_being_drawn(tmp_path):
+    reference = {"optimal_cost": 0, "optimal_plan": []}
+    lines = [fields(reference=reference), fields(task_id="bad", reference=reference) | {"start": "soon"}]
+    (tmp_path / "tasks.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    with pytest.raises(replan.ReplanError, match="Task bad is not a valid rail task"):
+        replan.load_pack(tmp_path / "tasks.jsonl").validate()

@@ -135,6 +135,7 @@ class Episode:
 
     @property
     def done(self) -> bool:
+        """Whether play is over. `end_reason` says why."""
         return self.end_reason is not None
 
     @property

@@ -41,6 +41,7 @@ class Solution:
 
     @property
     def proven(self) -> bool:
+        """Whether the plan is known to be optimal."""
         return self.cost == self.bound
 
 

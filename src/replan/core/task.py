@@ -74,18 +74,22 @@ class Task:
 
     @property
     def id(self) -> str:
+        """The name by which a pack, a reset or a command finds it."""
         return self.public.task_id
 
     @property
     def split(self) -> str:
+        """`train` or `starter` for training. The other splits are held out."""
         return self.public.split
 
     @property
     def tier(self) -> str:
+        """Its kind or level within the split."""
         return self.public.difficulty
 
     @property
     def reference(self) -> Reference:
+        """The answer: `optimal_cost`, `optimal_plan` and `floor_cost`. Keep it from the agent."""
         if self._reference is None:
             raise ReplanError(f"Task {self.id} has no reference, so it can be solved but not graded.")
         return self._reference
@@ -97,6 +101,7 @@ class Task:
 
     @property
     def news(self) -> tuple[News, ...]:
+        """What a live task will reveal, in order. Keep it from the agent."""
         return self._news
 
     @property
