@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeVar
@@ -15,14 +15,19 @@ from msgspec.structs import replace
 from replan.core.dice import Dice
 from replan.core.drawer import DroppedError
 from replan.core.errors import ReplanError, shown
-from replan.core.plans import EntryProblemError, read_whole
+from replan.core.plans import EntryProblemError, Plan, read_whole
 from replan.core.solving import Limits, solve_within
 from replan.core.task import PublicTask, Reference, Task
+from replan.core.verdict import Verdict
 
 if TYPE_CHECKING:
     from replan.core.world import World
 
 T = TypeVar("T", bound=PublicTask)
+V = TypeVar("V", bound=Verdict)
+
+PlanChange = Callable[[Plan, V], Plan | None]
+"""From a plan and its verdict to a plan nearby, if there is one."""
 
 MAX_SEED = 2**64 - 1
 
@@ -56,6 +61,14 @@ class Generator(ABC, Generic[T]):
     def draft(self, tier: str, dice: Dice) -> T:
         """A task of `level-N` that doing nothing does not solve. `DroppedError` asks for another try."""
 
+    def screen(self, tier: str, task: T, optimum: int, floor: int) -> None:
+        """Raise `DroppedError` if a proven draft is too easy. Which plan the solver picked is not told."""
+        return
+
+    def moves(self, task: T) -> Iterable[PlanChange[Any]]:
+        """What the local search tries, in order."""
+        return ()
+
 
 def levels(world: World[Any, Any]) -> list[Level]:
     """The levels that a world generates, from the easiest."""
@@ -80,19 +93,16 @@ def generate(world: World[Any, Any], level: object, seed: object, live: bool = F
 
 def rebuild(world: World[Any, Any], task_id: str) -> Task:
     """The generated task with this id, proven."""
-    for public in drafts(world, task_id):
-        with suppress(DroppedError):
-            return proven(world, public)
-    raise ReplanError(f"The {world.name} generator found no task for {task_id}. Take another seed.")
-
-
-def drafts(world: World[Any, Any], task_id: str) -> Iterator[PublicTask]:
-    """What a generated id tries in turn. It takes the first that has a legal plan."""
     generator, level, live = _read_id(world, task_id)
     if live:
         raise ReplanError(f"The {world.name} world generates no live tasks.")
-    for public in attempts(generator, f"level-{level}", task_id):
-        yield replace(public, task_id=task_id, split="train", difficulty=f"level-{level}")
+    tier = f"level-{level}"
+    for draft in attempts(generator, tier, task_id):
+        with suppress(DroppedError):
+            task = proven(world, replace(draft, task_id=task_id, split="train", difficulty=tier))
+            generator.screen(tier, task.public, task.reference.optimal_cost, task.reference.floor_cost)
+            return task
+    raise ReplanError(f"The {world.name} generator found no task for {task_id}. Take another seed.")
 
 
 def attempts(generator: Generator[T], tier: str, name: str) -> Iterator[T]:

@@ -1,0 +1,57 @@
+"""Port tasks on invented quays. This is version 1: nothing that shapes a draft may change."""
+
+from collections.abc import Iterable
+
+from replan.core.dice import Dice
+from replan.core.drawer import DroppedError
+from replan.core.generation import Generator, PlanChange
+from replan.worlds.port.generator.moves import moves
+from replan.worlds.port.generator.tiers import LEVELS, TIERS
+from replan.worlds.port.generator.timetable import undisturbed
+from replan.worlds.port.generator.troubles import upset
+from replan.worlds.port.occupancy import Occupancy
+from replan.worlds.port.task import PortTask
+from replan.worlds.port.verdict import PortVerdict, Stay
+
+
+class PortGenerator(Generator[PortTask]):
+    """Invents a quay, books ships at it, and disrupts that."""
+
+    descriptions = tuple(tier.description for tier in LEVELS)
+
+    def draft(self, tier: str, dice: Dice) -> PortTask:
+        """A task in which some ship cannot have its published berth."""
+        shape = TIERS[tier]
+        task = upset(undisturbed(shape, dice), shape, dice)
+        stays = _first_come(task)
+        if not any(stay.moved or _waits(task, stay) for stay in stays):
+            raise DroppedError("no ship is in another's way")
+        if sum(_waits(task, stay) for stay in stays) > shape.most_waiting:
+            raise DroppedError("the queue is too long for a quick proof")
+        return task
+
+    def screen(self, tier: str, task: PortTask, optimum: int, floor: int) -> None:
+        """Keep a task on which berthing in order of arrival loses the tier's share."""
+        lost, least = sum(stay.cost for stay in _first_come(task)) - optimum, TIERS[tier].least_gap
+        if 100 * lost < least * (optimum - floor + task.rules.gap_k):
+            raise DroppedError("too easy")
+
+    def moves(self, task: PortTask) -> Iterable[PlanChange[PortVerdict]]:
+        """Berth one or two ships again."""
+        return moves(task)
+
+
+def _first_come(task: PortTask) -> list[Stay]:
+    """In order of arrival, each ship takes its cheapest stay. `greedy` may improve, and this may not."""
+    occupancy, stays = Occupancy(task), []
+    for ship in sorted(task.ships, key=lambda ship: ship.arrival):
+        stays.append(occupancy.cheapest(ship))
+        occupancy.add(stays[-1])
+    return stays
+
+
+def _waits(task: PortTask, stay: Stay) -> int:
+    return stay.berth_hour - task.ship_by_id[stay.ship].arrival
+
+
+GENERATOR = PortGenerator()

@@ -1,0 +1,122 @@
+"""What each level and test set of the port generator is made of. A pair is a least and a most."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True, kw_only=True)
+class PortTier:
+    """Times are hours."""
+
+    description: str
+    ships: tuple[int, int]  # scheduled ones
+    sections: tuple[int, int]  # of the quay
+    troubles: tuple[str, ...]
+    most_waiting: int  # for a berth, in all, when ships berth in order of arrival. It keeps proofs quick
+    least_gap: int = 0  # that this order leaves to the optimum, in percent of the reward's scale
+    metres: tuple[int, int] = (130, 250)
+    stay: tuple[int, int] = (5, 14)
+    load: float = 0.8  # the share of the quay that the timetable asks for
+    cranes: float | None = None  # the pool, for each section. None: ships' cranes are fixed, and never short
+    movements: tuple[int, int] | None = None  # in one hour. None: never short
+    alongside: int = 0  # the most ships that are there at hour 0
+    late_by: tuple[int, int] = (2, 12)
+    lasts: tuple[int, int] = (8, 20)  # a closure, an outage or a gale
+
+
+_0 = PortTier(
+    description="2 ships. One is late, so one must wait or move.",
+    ships=(2, 2),
+    sections=(7, 11),
+    troubles=("late",),
+    most_waiting=20,
+)
+_1 = replace(
+    _0,
+    description="3-4 ships. Adds closed sections.",
+    ships=(3, 4),
+    sections=(9, 13),
+    troubles=("late", "closure"),
+    most_waiting=40,
+)
+_2 = replace(
+    _1,
+    description="5-6 ships. Adds a choice of cranes, from a pool that can run short.",
+    ships=(5, 6),
+    sections=(11, 15),
+    cranes=0.38,
+    load=0.9,
+)
+_3 = replace(
+    _2,
+    description="7-8 ships. Adds a crane outage.",
+    ships=(7, 8),
+    sections=(12, 16),
+    troubles=(*_2.troubles, "outage"),
+    metres=(130, 300),
+    cranes=0.45,
+    load=0.8,
+    most_waiting=50,
+    least_gap=1,
+)
+_4 = replace(
+    _3,
+    description="10-11 ships. Adds an unscheduled call, a priority, ships alongside and a movement limit.",
+    ships=(9, 10),
+    sections=(14, 20),
+    troubles=(*_3.troubles, "unscheduled", "priority"),
+    alongside=2,
+    movements=(2, 3),
+    stay=(8, 20),
+    lasts=(12, 30),
+    load=0.7,
+    most_waiting=70,
+    least_gap=5,
+)
+_5 = replace(
+    _4,
+    description="12-14 ships. Adds a gale, and ships that are large enough to feel it sooner.",
+    ships=(11, 13),
+    sections=(16, 22),
+    troubles=(*_4.troubles, "gale"),
+    metres=(130, 370),
+    most_waiting=90,
+    least_gap=11,
+)
+_6 = replace(
+    _5,
+    description="15-18 ships. Adds an emergency and a second late ship.",
+    ships=(14, 17),
+    troubles=(*_5.troubles, "emergency", "late"),
+    load=0.6,
+    most_waiting=110,
+    least_gap=20,
+)
+_7 = replace(
+    _6,
+    description="19-23 ships. Adds a bunch of ships that arrive together.",
+    ships=(18, 22),
+    sections=(18, 26),
+    troubles=(*_6.troubles, "bunching"),
+    late_by=(4, 20),
+    most_waiting=130,
+    least_gap=32,
+)
+_8 = replace(
+    _7,
+    description="24-29 ships. Adds a second closure and a second priority ship.",
+    ships=(23, 28),
+    troubles=(*_7.troubles, "closure", "priority"),
+    most_waiting=160,
+    least_gap=48,
+)
+_9 = replace(
+    _8,
+    description="31-37 ships. Adds a second bunch, outage and emergency.",
+    ships=(30, 36),
+    troubles=(*_8.troubles, "bunching", "outage", "emergency"),
+    most_waiting=190,
+    least_gap=70,
+)
+
+LEVELS = (_0, _1, _2, _3, _4, _5, _6, _7, _8, _9)
+TIERS = {f"level-{number}": tier for number, tier in enumerate(LEVELS)}

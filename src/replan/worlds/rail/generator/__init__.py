@@ -1,0 +1,42 @@
+"""Rail tasks on invented lines. This is version 1: nothing that shapes a draft may change."""
+
+from collections.abc import Iterable
+
+from replan.core.dice import Dice
+from replan.core.drawer import DroppedError
+from replan.core.generation import Generator, PlanChange
+from replan.worlds.rail import WORLD
+from replan.worlds.rail.generator.moves import moves
+from replan.worlds.rail.generator.routing import first_come
+from replan.worlds.rail.generator.tiers import LEVELS, TIERS
+from replan.worlds.rail.generator.timetable import undisturbed
+from replan.worlds.rail.generator.troubles import upset
+from replan.worlds.rail.task import RailTask
+from replan.worlds.rail.verdict import RailVerdict
+
+
+class RailGenerator(Generator[RailTask]):
+    """Invents a line, lays a timetable on it, and disrupts that."""
+
+    descriptions = tuple(tier.description for tier in LEVELS)
+
+    def draft(self, tier: str, dice: Dice) -> RailTask:
+        """A task that is known to have a legal plan, since proving that there is none takes long."""
+        shape = TIERS[tier]
+        task = upset(undisturbed(shape, dice), shape, dice)
+        left_alone = WORLD.simulate(task, [])
+        if left_alone.legal or left_alone.size - left_alone.clean > shape.most_blamed:
+            raise DroppedError("too few or too many trains are in conflict")
+        plan, (least, most) = first_come(task), shape.queue_cost
+        if plan is None or not (queued := WORLD.simulate(task, list(plan))).legal:
+            raise DroppedError("first come, first served finds no legal plan")
+        if not least <= queued.cost <= most:
+            raise DroppedError("the queue is too short or too long")
+        return task
+
+    def moves(self, task: RailTask) -> Iterable[PlanChange[RailVerdict]]:
+        """Send one or two sets through the line again."""
+        return moves(task)
+
+
+GENERATOR = RailGenerator()
