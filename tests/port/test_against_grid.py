@@ -133,6 +133,7 @@ def compare(task, fields, plan):
     assert {rule: hours[rule] for rule in expected.hours} == expected.hours, plan
     assert {stay.ship: stay.departure for stay in verdict.stays} == expected.departures, plan
     assert (verdict.legal, verdict.cost) == (expected.legal, expected.cost), plan
+    assert sum(item.amount for item in verdict.items) == expected.cost, plan
     assert verdict.clean == len(fields["ships"]) - len(set().union(*expected.blamed.values())), plan
     return expected
 

@@ -29,7 +29,7 @@ def test_arrival():
     ]
 
 
-def test_wind_stops_only_ships_that_are_long_enough():
+def test_wind_bars_only_ships_that_are_long_enough():
     task = quay(ship(0, length_m=300), ship(1, length_m=299.9), winds=[(2, 9, 300)])
     text = "Ship 0 berths at 8, but wind keeps it from berthing until 9."
     assert breaks(task, entry(0, 8), entry(1, 8)) == [("wind", (0,), (1, 2), 8, 8, text)]
@@ -101,6 +101,14 @@ def test_cost_is_lateness_by_size_and_weight_plus_the_deadline_plus_moves():
     assert verdict.legal
     assert [stay.cost for stay in verdict.stays] == [2 * 3 * 2 + 5, 2 * 2 + 20 * 2 + 5, 2 * 4]
     assert (verdict.cost, verdict.delay_cost, verdict.moves) == (74, 64, 2)
+    assert [(item.subject, item.term, item.amount) for item in verdict.items] == [
+        ("0", "delay", 12),
+        ("0", "move", 5),
+        ("1", "delay", 4),
+        ("1", "deadline", 40),
+        ("1", "move", 5),
+        ("2", "delay", 8),
+    ]
 
 
 def test_the_floor_allows_for_wind_but_not_for_blocks():

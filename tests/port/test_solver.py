@@ -7,6 +7,7 @@ import pytest
 
 import replan
 from replan.core.grading import simulate
+from replan.core.solving import Limits
 from replan.worlds.port import WORLD, solver
 from replan.worlds.port.prices import price_cranes
 from tests.port.quays import block, entry, quay, ship
@@ -57,10 +58,13 @@ def partial_cost(task, plan):
     return verdict.cost if all(violation.rule == "missing" for violation in verdict.violations) else None
 
 
-def least_cost(task):
+def least_cost(task, pinned=()):
     """Try every entry for each ship in turn. More ships never mend a break or lower a cost."""
     choices = []
     for each in task.public.ships:
+        if kept := [it for it in pinned if it["ship"] == each.id]:
+            choices.append([(partial_cost(task, kept), kept[0])])
+            continue
         ways = product(
             range(each.arrival, LAST_HOUR),
             range(1, 6 - each.sections),
@@ -70,7 +74,7 @@ def least_cost(task):
         choices.append(
             [(cost, entry(each.id, *way)) for cost, way in sorted(p for p in priced if p[0] is not None)]
         )
-    choices.sort(key=lambda ways: -ways[-1][0])
+    choices.sort(key=lambda ways: (len(ways) > 1, -ways[-1][0]))
     best = float("inf")
 
     def extend(plan, cost):
@@ -105,6 +109,25 @@ def test_the_solver_agrees_with_exhaustive_search(seed, monkeypatch):
         verdict = simulate(task, WORLD.policies[name](task.public))
         assert verdict.legal
         assert verdict.cost >= optimum
+
+
+@pytest.mark.parametrize("seed", range(14))
+def test_solving_around_pinned_ships_agrees_with_exhaustive_search(seed):
+    task = random_quay(seed)
+    plan = WORLD.policies["push-later"](task.public)
+    free = [str(it["ship"]) for it in plan[seed % 2 :: 2]]
+    pinned = [it for it in plan if str(it["ship"]) not in free]
+    best = WORLD.solve_around(task.public, plan, free, Limits(repeatable=True))
+    verdict = simulate(task, best.plan)
+    assert verdict.legal
+    assert verdict.cost == best.cost == best.bound == least_cost(task, pinned)
+    assert all(it in best.plan for it in pinned)
+
+
+def test_a_pinned_ship_counts_as_a_movement_when_it_berths_however_late_that_is():
+    task = quay(ship(0), ship(1, due=2), ship(2), moves=1)
+    plan = [entry(0, 0, cranes=1), entry(1, 20, cranes=2), entry(2, 10**12, cranes=2)]
+    assert entry(1, 1, cranes=4) in WORLD.solve_around(task.public, plan, ["1"], Limits()).plan
 
 
 def test_crane_prices_raise_the_bound_and_keep_the_optimal_choices():

@@ -2,12 +2,15 @@
 
 import json
 import re
+from random import Random
 from statistics import median
 
 import pytest
 
 import replan
 from replan.core.grading import simulate
+from replan.core.plans import compact as as_json
+from replan.core.world import CHECK_TOKENS
 from replan.worlds.port import WORLD
 from tests.port.quays import block, entry, quay, ship
 from tests.tokens import count_tokens
@@ -49,6 +52,66 @@ def test_a_plan_that_breaks_everything_stays_within_the_budget_and_hides_no_rule
     assert len(first) >= 7
     assert all(sentence in text for sentence in first.values())
     assert count_tokens(text) <= 3000
+
+
+def weak_plans(task):
+    ships, rng = task.public.ships, Random(0)
+    yield [entry(each.id, 0, 2) for each in ships]
+    yield [entry(each.id, 0, 2) for each in ships[::2]]
+    yield [entry(each.id, 10**15 - 300 * each.id, 2) for each in ships]
+    yield [entry(each.id, 10**15, 10**15, 10**15) for each in ships[1::2]]
+    yield [entry(each.id, -(10**15) + each.id % 3, -(10**15), -(10**15)) for each in ships]
+    yield [entry(each.id, each.arrival + rng.randint(-9, 99), rng.randint(0, 30), 7) for each in ships]
+    yield [entry(each.id, 1000 + 300 * each.id, 2) for each in ships]
+
+
+def test_no_plan_takes_a_compact_check_past_its_share_and_what_is_left_out_is_counted(pack):
+    label = {"label": "\x00船\U0001f6a2" * 60}
+    wide = quay(
+        *(ship(99_000 + n, planned_section=1) for n in range(150)), blocks=[block(1, 6, 0, 9, 1) | label]
+    )
+    with_44 = next(task for task in pack if len(task.public.ships) == 44)
+    for task in largest(pack), with_44, wide:
+        for plan in weak_plans(task):
+            verdict = simulate(task, plan)
+            fields = WORLD.check_fields(task.public, verdict, "compact")
+            lines = WORLD.check_lines(task.public, verdict, "compact")
+            for text in as_json(fields), "\n".join(lines):
+                assert count_tokens(text) <= CHECK_TOKENS
+                assert len(text) <= 8000
+            assert ships_in(lines[-1]) == len(plan)
+            assert len(fields["ships"]) + ships_in(fields.get("other_ships", "")) == len(plan)
+    best = simulate(with_44, with_44.reference.optimal_plan)
+    assert len(WORLD.check_fields(with_44.public, best, "compact")["ships"]) == 44
+
+
+def ships_in(briefs):
+    return len(re.findall(r"\d:", briefs)) + sum(map(int, re.findall(r"and (\d+) more", briefs)))
+
+
+ROOMY = {"pool": 8, "moves": 2}  # for two ships, whatever they do
+
+
+@pytest.mark.parametrize(
+    ("word", "changed", "setting"),
+    [
+        ("Wind", {}, {"winds": [(1, 2, 100)]}),
+        ("closed", {}, {"blocks": [block(1, 1, 5, 6)]}),
+        ("pool", {}, {"pool": 7}),
+        ("those out", {}, {"outages": [(5, 6, 1)]}),
+        ("pool", {}, {"blocks": [block(6, 6, 0, 1, cranes=1)]}),
+        ("limit", {}, {"moves": 1}),
+        ("limit", {}, {"blocks": [block(6, 6, 0, 1, cranes=0)]}),
+        ("alongside", {}, {"blocks": [block(6, 6, 0, 1, cranes=0)]}),
+        ("weight", {"weight": 0}, {}),
+        ("for free", {"planned_section": None}, {}),
+        ("deadline", {"berth_deadline": 1}, {}),
+    ],
+)
+def test_a_rule_is_stated_just_where_it_can_matter(word, changed, setting):
+    plain = quay(ship(0), ship(1), **ROOMY).public
+    assert word not in WORLD.rules_text(plain) + WORLD.situation_text(plain, "compact")
+    assert word in WORLD.rules_text(quay(ship(0), ship(1, **changed), **ROOMY | setting).public)
 
 
 def read_back(text):

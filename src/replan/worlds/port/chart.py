@@ -18,6 +18,8 @@ _STYLE = """
 .urgent { fill: #e5d6f8; stroke: #8b46e0 }
 .late { fill: #f8d58c }
 .deadline { stroke: #8b46e0; stroke-width: 2.5 }
+.past { fill: #606873; fill-opacity: .1 }
+.now { stroke: #171b21; stroke-width: 2 }
 .used { fill: #cfddfb; stroke: #2563eb }
 .pool { stroke: #171b21; stroke-width: 1.2 }
 """
@@ -50,6 +52,7 @@ class _QuayView:
 
 
 def chart(task: PortTask, verdict: PortVerdict) -> str:
+    """The SVG document."""
     due = max([24, *(max(ship.due, ship.arrival + ship.handling) for ship in task.ships)])
     last = min(max([due, *(stay.departure for stay in verdict.stays)]), 3 * due) + 2
     sheet = Sheet(first=0, last=last, left=84, bottom=_CRANES_BOTTOM, style=_STYLE)
@@ -58,6 +61,8 @@ def chart(task: PortTask, verdict: PortVerdict) -> str:
     for stay in verdict.stays:
         _draw_stay(quay, task.ship_by_id[stay.ship], stay)
     _draw_cranes(sheet, task, verdict)
+    if task.past:
+        _draw_past(sheet, task.past.now)
     for violation in verdict.violations:
         box = quay.area(violation.first, violation.last + 1, *violation.sections)
         if violation.rule == "crane_pool":
@@ -102,6 +107,12 @@ def _draw_stay(quay: _QuayView, ship: Ship, stay: Stay) -> None:
     if ship.berth_deadline is not None:
         sheet.line("deadline", [(sheet.x(ship.berth_deadline), y) for y in (box.top, box.bottom)])
     quay.label(box, str(ship.id), ship.name)
+
+
+def _draw_past(sheet: Sheet, now: int) -> None:
+    sheet.box("past", Box(sheet.left, TOP, sheet.x(now), _CRANES_BOTTOM))
+    sheet.line("now", [(sheet.x(now), TOP - 12), (sheet.x(now), _CRANES_BOTTOM)])
+    sheet.text("note", sheet.x(now) + 4, TOP - 3, "now")
 
 
 def _draw_cranes(sheet: Sheet, task: PortTask, verdict: PortVerdict) -> None:
