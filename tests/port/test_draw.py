@@ -15,7 +15,7 @@ from replan.core.drawer import DroppedError
 from replan.core.errors import ReplanError
 from replan.worlds.port import WORLD
 from replan.worlds.port.draw import PortDrawer
-from replan.worlds.port.record import Call, PortRecord, Quay, read_record, write_record
+from replan.worlds.port.record import PortCall, PortRecord, Quay, read_record, write_record
 from replan.worlds.port.tiers import TIERS
 from replan.worlds.port.timeline import Window, timelines, undisturbed
 
@@ -29,7 +29,7 @@ def drawer():
 
 
 def call(name, first, last, start, end, length=120.0):
-    return Call(
+    return PortCall(
         name,
         NORTH.name,
         first,

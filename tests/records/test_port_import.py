@@ -5,7 +5,7 @@ import pytest
 
 from replan.core.errors import ReplanError
 from replan.worlds.port.importer import import_record
-from replan.worlds.port.record import Call, read_record
+from replan.worlds.port.record import PortCall, read_record
 
 QUAYS = Path(__file__).parents[2] / "examples" / "own-data" / "quays.toml"
 
@@ -53,7 +53,7 @@ def test_the_export_gives_finished_container_calls_once_each(imported):
     ]
     record, report = imported(EXPORT + STAY + "".join(others), quays=None)
     assert record.calls == (
-        Call("1-1", "36A", 4, 11, "EIDER", 300.5, datetime(2025, 9, 1, 8), datetime(2025, 9, 1, 20, 30)),
+        PortCall("1-1", "36A", 4, 11, "EIDER", 300.5, datetime(2025, 9, 1, 8), datetime(2025, 9, 1, 20, 30)),
     )
     assert set(report["skipped"]) == {
         "listed twice",

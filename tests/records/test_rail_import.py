@@ -336,7 +336,7 @@ def test_a_failed_import_leaves_nothing_behind(tmp_path):
         "disruptions": [write_disruptions(tmp_path / "d.csv", "Test", [])],
     }
     before = set(tmp_path.iterdir())
-    with pytest.raises(ReplanError, match=r"bad\.csv\.gz is damaged or cut short"):
+    with pytest.raises(ReplanError, match=r"bad\.csv\.gz.* (cut short|ended before)"):
         import_record(services=[good, tmp_path / "bad.csv.gz"], out=tmp_path / "record", **files)
     with pytest.raises(ReplanError, match="already exists"):
         import_record(services=[good], out=tmp_path, **files)

@@ -58,7 +58,7 @@ def test_writing_what_was_read_changes_nothing(tmp_path):
     [
         (None, "is not a rail record: it has no record.json.gz"),
         (b"hello", "damaged"),
-        (gzip.compress(b"{}" * 99, mtime=0)[:-9], "damaged"),
+        (gzip.compress(b"{}" * 99, mtime=0)[:-9], "cut short|ended before"),
         (gzip.compress(b'{"calls": []}', mtime=0), "not a rail record"),
         (gzip.compress(b'{"replan_rail_record": 2}', mtime=0), "newer than 1"),
     ],

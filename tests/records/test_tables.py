@@ -17,7 +17,9 @@ def read(tmp_path):
     def run(content):
         path = tmp_path / "a [b].csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        rows = tables.Table(path, ("name", "length_m", "berthed")).rows()
+        rows = tables.CsvTable(
+            path, tables.TableLimit("a table", 10**6), ("name", "length_m", "berthed")
+        ).rows()
         return [
             (r.read("name", cells.text), r.read("length_m", cells.number), r.time("berthed")) for r in rows
         ]
@@ -60,7 +62,7 @@ REFUSED = {
     "has no header": "1,2,3\n",
     "not UTF-8": CLEAN.encode("utf-16"),
     "Save it as CSV UTF-8": CLEAN.replace("Ibis", "Íbis").encode("cp1252"),
-    "damaged or cut short": gzip.compress(CLEAN.encode(), mtime=0)[:-12],
+    "cut short|ended before": gzip.compress(CLEAN.encode(), mtime=0)[:-12],
     "row 2 has more cells than the header": CLEAN.replace("110.5", "110,5"),
     "row 4: length_m '#N/A' is not a number": CLEAN.replace("Ibis,90", "\nIbis,#N/A"),
     "row 3: length_m 'nan' is not": CLEAN.replace("90", "nan"),

@@ -42,8 +42,12 @@ def text(cell: str) -> str:
     """A name, on one line and without control characters."""
     if len(cell) > TEXT_MOST:
         raise ValueError(f"is longer than {TEXT_MOST} characters")
-    visible = re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]", "", cell)
-    return " ".join(unicodedata.normalize("NFC", visible).split())
+    return " ".join(unicodedata.normalize("NFC", visible(cell)).split())
+
+
+def visible(cell: str) -> str:
+    """Without control characters, or the colour codes of text that was copied from a terminal."""
+    return re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]", "", cell)
 
 
 def key(cell: str) -> str:
@@ -59,6 +63,7 @@ def number(cell: str) -> float:
 
 
 def whole(cell: str) -> int:
+    """A whole number, with or without separators of thousands."""
     cell = _plain(cell)
     if re.fullmatch(r"[1-9]\d{0,2}[.,]000", cell):
         raise ValueError(f"may be {cell[:-4]} or {cell[:-4]}000. Save numbers without separators or decimals")
@@ -71,6 +76,7 @@ def whole(cell: str) -> int:
 
 
 def flag(cell: str) -> bool:
+    """True or false, as English and Dutch spreadsheets write them."""
     if key(cell) not in _FLAGS:
         raise ValueError("is neither true nor false")
     return _FLAGS[key(cell)]

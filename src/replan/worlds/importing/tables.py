@@ -8,16 +8,17 @@ from __future__ import annotations
 import csv
 import gzip
 import logging
-import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from replan.core.errors import ReplanError, require_extra, shown
+from replan.core.limits import read_chunks
 from replan.worlds.importing import cells
 
 if TYPE_CHECKING:
@@ -27,7 +28,8 @@ V = TypeVar("V")
 
 HEADER_WITHIN = 50  # lines
 LINE_MOST = 100_000  # characters
-PIECE = 8_000_000  # characters
+PIECE = 1_000_000  # characters. A piece of empty lines has as many rows, which bounds its memory
+EMPTY_ROWS_MOST = 2_000_000  # a spreadsheet may save all of its million rows
 
 _SEPARATORS = ",;\t|"
 _ROW, _SPILL = "#row", "#spill"
@@ -35,9 +37,20 @@ _ROW, _SPILL = "#row", "#spill"
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class TableLimit:
+    """How large a kind of table may be."""
+
+    what: str
+    size: int  # in bytes, unpacked
+    rows: int | None = None  # that are not empty. Counting them first is only quick in a small file
+
+
 @dataclass(frozen=True, slots=True)
-class Row:
-    table: Table
+class CsvRow:
+    """One row's cells as text, by column."""
+
+    table: CsvTable
     number: int  # as a spreadsheet counts
     cells: dict[str, str]
 
@@ -54,33 +67,39 @@ class Row:
             raise self.error(f"{column} {shown(self.cells[column])} {error}") from None
 
     def time(self, column: str) -> datetime:
+        """A cell as a date and a time of day."""
         return self.read(column, lambda cell: cells.timestamp(cell, lambda: self.table.day_first))
 
     def error(self, cause: str) -> ReplanError:
+        """An error that names the file and this row."""
         return ReplanError(f"{self.table.path}, row {self.number}: {cause}.")
 
 
 @dataclass(frozen=True)
-class _Header:
+class _CsvHeader:
     line: int
     separator: str
     names: list[str]  # as keys
 
 
-class Table:
+class CsvTable:
     """A table with the columns of one of `layouts`, in any order and letter case, and maybe others."""
 
-    def __init__(self, path: Path, *layouts: Sequence[str]) -> None:
+    def __init__(self, path: Path, limit: TableLimit, *layouts: Sequence[str]) -> None:
         require_extra("data", "polars")
         self.path = path
         self.size = 0  # rows that are not empty, once `rows` has been read to its end
+        for _ in read_chunks(path, limit.what, limit.size):
+            pass  # a file that is too large or damaged is refused before any of it is parsed
         with self._open() as file:
             self._header, self.columns = self._find_header(file, layouts)
         for column in self.columns:
             if self._header.names.count(cells.key(column)) > 1:
                 raise ReplanError(f"{path} has more than one column named {column}.")
+        if limit.rows and any(count > limit.rows for count in accumulate(map(len, self._frames()))):
+            raise ReplanError(f"{path} is too large: {limit.what} has at most {limit.rows:,} rows.")
 
-    def rows(self, column: str | None = None, among: Collection[str] = ()) -> Iterator[Row]:
+    def rows(self, column: str | None = None, among: Collection[str] = ()) -> Iterator[CsvRow]:
         """The rows that are not empty, or only those whose `column`, in capitals, is `among` these."""
         import polars as pl
 
@@ -91,7 +110,7 @@ class Table:
             if column:
                 frame = frame.filter(pl.col(column).str.to_uppercase().is_in(list(among)))
             for found in frame.drop(_SPILL).iter_rows(named=True):
-                yield Row(self, found.pop(_ROW), found)
+                yield CsvRow(self, found.pop(_ROW), found)
 
     @cached_property
     def day_first(self) -> bool | None:
@@ -115,12 +134,12 @@ class Table:
                 yield file
         except UnicodeDecodeError:
             raise ReplanError(f"{self.path} is not UTF-8 text. Save it as CSV UTF-8.") from None
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise ReplanError(f"{self.path} is damaged or cut short. Download it again.") from None
         except OSError as error:
             raise ReplanError(f"Cannot read {self.path}: {error.strerror}.") from None
 
-    def _find_header(self, file: TextIO, layouts: Sequence[Sequence[str]]) -> tuple[_Header, Sequence[str]]:
+    def _find_header(
+        self, file: TextIO, layouts: Sequence[Sequence[str]]
+    ) -> tuple[_CsvHeader, Sequence[str]]:
         nearest: list[str] | None = None
         for number in range(1, HEADER_WITHIN + 1):
             if not (line := self._line(file)):
@@ -132,7 +151,7 @@ class Table:
                 for layout in layouts:
                     missing = [column for column in layout if cells.key(column) not in names]
                     if not missing:
-                        return _Header(number, separator, names), layout
+                        return _CsvHeader(number, separator, names), layout
                     if len(missing) < len(layout) and (nearest is None or len(missing) < len(nearest)):
                         nearest = missing
         if nearest:
@@ -143,10 +162,12 @@ class Table:
         raise ReplanError(f"{self.path} has no header in its first {HEADER_WITHIN} lines. It needs {wanted}.")
 
     def _line(self, file: TextIO) -> str:
-        line = file.readline(LINE_MOST + 1)
-        if len(line) > LINE_MOST:
+        return self._checked(file.readline(LINE_MOST + 1))
+
+    def _checked(self, text: str) -> str:
+        if max(map(len, text.split("\n"))) > LINE_MOST:
             raise ReplanError(f"{self.path} has a line of more than {LINE_MOST:,} characters.")
-        return line
+        return text
 
     def _pieces(self) -> Iterator[str]:
         """The text below the header, cut between rows."""
@@ -158,12 +179,12 @@ class Table:
                 quotes, rest = piece.count('"'), ""
                 while quotes % 2 and len(rest) < LINE_MOST and (line := self._line(file)):
                     quotes, rest = quotes + line.count('"'), rest + line
-                yield piece + rest
+                yield self._checked(piece + rest)
 
     def _frames(self) -> Iterator[pl.DataFrame]:
         import polars as pl
 
-        first = self._header.line + 1
+        first, empty = self._header.line + 1, 0
         for piece in self._pieces():
             frame = self._parse(piece, first).with_row_index(_ROW, first)
             first += frame.height
@@ -173,7 +194,10 @@ class Table:
                     f"{self.path}, row {number} has more cells than the header. "
                     f"Put quotes around any value that holds {shown(self._header.separator)}."
                 )
-            yield frame.filter(pl.any_horizontal(pl.col(self.columns) != ""))
+            filled = frame.filter(pl.any_horizontal(pl.col(self.columns) != ""))
+            if (empty := empty + frame.height - filled.height) > EMPTY_ROWS_MOST:
+                raise ReplanError(f"{self.path} has more than {EMPTY_ROWS_MOST:,} empty rows.")
+            yield filled
 
     def _parse(self, piece: str, first: int) -> pl.DataFrame:
         import polars as pl

@@ -1,8 +1,9 @@
 """`replan import port`: a table of calls becomes a record."""
 
 import re
-from collections import defaultdict
-from datetime import UTC, datetime
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,13 +13,16 @@ from msgspec.structs import replace
 from replan.core.drawer import Source
 from replan.core.errors import ReplanError
 from replan.core.folders import new_folder
+from replan.core.limits import MB
 from replan.core.toml_file import read_toml
 from replan.worlds.importing import cells
-from replan.worlds.importing.tables import Row, Table
-from replan.worlds.port.record import RECORD_FILE, Call, PortRecord, Quay, read_record, write_record
+from replan.worlds.importing.tables import CsvRow, CsvTable, TableLimit
+from replan.worlds.port.record import RECORD_FILE, PortCall, PortRecord, Quay, read_record, write_record
 from replan.worlds.port.task import Site
 
 LONGEST_SHIP = 500  # metres
+LONGEST_STAY = timedelta(days=366)
+_LIMIT = TableLimit("a table of calls", 100 * MB, rows=200_000)
 
 # The Port de Barcelona's export, and a plain table. Both begin with the same six facts.
 _EXPORT = (
@@ -94,7 +98,7 @@ def import_record(file: Path, /, *, out: Path, quays: Path | None = None) -> dic
     with new_folder(out) as folder:
         described = read_toml(quays, _QuaysFile) if quays else None
         known = described.quays if described else read_record().quays
-        table = Table(file, _EXPORT, _PLAIN)
+        table = CsvTable(file, _LIMIT, _EXPORT, _PLAIN)
         calls, skipped = _read_calls(table, {cells.key(quay.name): quay for quay in known})
         if not calls:
             why = ", ".join(f"{len(rows)} {reason}" for reason, rows in skipped.items()) or "it has no rows"
@@ -103,7 +107,8 @@ def import_record(file: Path, /, *, out: Path, quays: Path | None = None) -> dic
             )
         record = PortRecord(sources=_sources(table, described), quays=known, calls=calls)
         write_record(folder / RECORD_FILE, record)
-    by_quay = {quay.name: sum(call.quay == quay.name for call in calls) for quay in known}
+    counts = Counter(call.quay for call in calls)
+    by_quay = {quay.name: counts[quay.name] for quay in known}
     return {
         "calls": len(calls),
         "quays": by_quay,
@@ -117,7 +122,7 @@ def import_record(file: Path, /, *, out: Path, quays: Path | None = None) -> dic
     }
 
 
-def _sources(table: Table, described: _QuaysFile | None) -> tuple[Source, ...]:
+def _sources(table: CsvTable, described: _QuaysFile | None) -> tuple[Source, ...]:
     if described and described.calls:
         return (Source("Container calls", described.calls.credit, described.calls.licence),)
     return (_BARCELONA,) if table.columns == _EXPORT or not described else ()
@@ -128,28 +133,33 @@ def _warning(reason: str, rows: list[int]) -> str:
     return f"Skipped row{'s' * (len(rows) > 1)} {listed}: {reason}."
 
 
-def _read_calls(table: Table, quays: dict[str, Quay]) -> tuple[tuple[Call, ...], dict[str, list[int]]]:
+def _read_calls(table: CsvTable, quays: dict[str, Quay]) -> tuple[tuple[PortCall, ...], dict[str, list[int]]]:
     """The calls in order of berthing, and the numbers of the other rows by reason."""
-    by_id: dict[str, list[Call]] = defaultdict(list)
+    by_id: dict[str, list[PortCall]] = defaultdict(list)
     skipped = defaultdict(list)
     for row in table.rows():
         try:
             call = _call(row, quays)
-            # The export lists a stay once for each terminal that works the ship.
-            if any(call.berthed < other.left and other.berthed < call.left for other in by_id[call.id]):
-                raise _SkippedError("listed twice")
-            by_id[call.id].append(call)
+            _add_stay(by_id[call.id], call)
         except _SkippedError as reason:
             skipped[str(reason)].append(row.number)
     calls = [
         replace(call, id=f"{call.id}/{number}") if number > 1 else call
         for stays in by_id.values()
-        for number, call in enumerate(sorted(stays, key=lambda call: call.berthed), 1)
+        for number, call in enumerate(stays, 1)
     ]
     return tuple(sorted(calls, key=lambda call: (call.berthed, call.id))), skipped
 
 
-def _call(row: Row, quays: dict[str, Quay]) -> Call:
+def _add_stay(stays: list[PortCall], call: PortCall) -> None:
+    """Keep one call's stays in order. The export lists a stay once for each terminal that works the ship."""
+    at = bisect_left(stays, call.left, key=lambda stay: stay.berthed)
+    if at and call.berthed < stays[at - 1].left:
+        raise _SkippedError("listed twice")
+    stays.insert(at, call)
+
+
+def _call(row: CsvRow, quays: dict[str, Quay]) -> PortCall:
     call_id, quay_name, ship, length, berthed, left = row.table.columns[:6]
     export = row.table.columns == _EXPORT
     if row[quay_name] and cells.key(row[quay_name]) not in quays:
@@ -165,7 +175,7 @@ def _call(row: Row, quays: dict[str, Quay]) -> Call:
     first, last = (
         row.read("MOLLMODULS", _modules) if export else (row.read(c, cells.whole) for c in _PLAIN[6:])
     )
-    call = Call(
+    call = PortCall(
         id=row.read(call_id, cells.text),
         quay=quay.name,
         first_section=first,
@@ -179,7 +189,7 @@ def _call(row: Row, quays: dict[str, Quay]) -> Call:
     return call
 
 
-def _check(call: Call, quay: Quay) -> None:
+def _check(call: PortCall, quay: Quay) -> None:
     if call.last_section < call.first_section:
         raise _SkippedError("its last section is below its first")
     if call.first_section < quay.first_section or call.last_section > quay.last_section:
@@ -188,6 +198,8 @@ def _check(call: Call, quay: Quay) -> None:
         raise _SkippedError(f"its length is not 10 to {LONGEST_SHIP} m")
     if call.left <= call.berthed:
         raise _SkippedError("it does not leave after it berths")
+    if call.left - call.berthed > LONGEST_STAY:
+        raise _SkippedError("it stays for more than a year")
 
 
 def _modules(cell: str) -> tuple[int, int]:

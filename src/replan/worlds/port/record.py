@@ -1,7 +1,6 @@
 """A port's record: its quays and the calls that they served. On disk it is gzipped JSON."""
 
 import gzip
-import zlib
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
@@ -13,10 +12,12 @@ from msgspec import Meta, Struct
 from replan.core.drawer import Source
 from replan.core.errors import ReplanError, shown
 from replan.core.files import replacing
+from replan.core.limits import MB, read_limited
 from replan.worlds.port.task import Natural, Site, Small
 
 RECORD_FORMAT = 1
 RECORD_FILE = "record.json.gz"
+RECORD_MOST = 100 * MB  # unpacked
 SHIPPED_RECORD = Path(__file__).parent / "data" / RECORD_FILE
 
 Utc = Annotated[datetime, Meta(tz=False)]
@@ -34,7 +35,7 @@ class Quay(Struct, frozen=True, kw_only=True, omit_defaults=True):
     site: Site | None = None
 
 
-class Call(Struct, frozen=True, array_like=True):
+class PortCall(Struct, frozen=True, array_like=True):
     """One ship's stay, as recorded."""
 
     id: str
@@ -52,7 +53,7 @@ class PortRecord(Struct, frozen=True, kw_only=True):
     sources: tuple[Source, ...] = ()
     held_out: tuple[int, ...] = ()  # eval's ISO weeks, unless the builder is given others
     quays: tuple[Quay, ...]
-    calls: tuple[Call, ...]
+    calls: tuple[PortCall, ...]
 
     def __post_init__(self) -> None:
         quays = {quay.name: quay for quay in self.quays}
@@ -68,7 +69,7 @@ class PortRecord(Struct, frozen=True, kw_only=True):
                 raise ReplanError(f"{count} calls have the id {shown(call_id)}.")
 
 
-def _check_call(call: Call, quay: Quay | None) -> None:
+def _check_call(call: PortCall, quay: Quay | None) -> None:
     if quay is None:
         raise ReplanError(f"Call {shown(call.id)} is at the unknown quay {shown(call.quay)}.")
     if not quay.first_section <= call.first_section <= call.last_section <= quay.last_section:
@@ -84,6 +85,8 @@ class _Version(Struct):
 def write_record(path: Path, record: PortRecord) -> None:
     """Write a record whole or not at all, and only one that can be read back."""
     data = msgspec.json.encode(record)
+    if len(data) > RECORD_MOST:
+        raise ReplanError(f"A port record has at most {RECORD_MOST // MB} MB. Import fewer calls.")
     _decode(path, data)
     with replacing(path) as draft:
         draft.write_bytes(gzip.compress(data, mtime=0))
@@ -94,13 +97,7 @@ def read_record(path: Path | None = None) -> PortRecord:
     path = path or SHIPPED_RECORD
     if path.is_dir():
         path /= RECORD_FILE
-    try:
-        data = gzip.decompress(path.read_bytes())
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise ReplanError(f"{path} is not a port record, as `replan import port` writes them.") from None
-    except OSError as error:
-        raise ReplanError(f"Cannot read the record {path}: {error.strerror}.") from None
-    return _decode(path, data)
+    return _decode(path, read_limited(path, "a port record", RECORD_MOST))
 
 
 def _decode(path: Path, data: bytes) -> PortRecord:
@@ -108,5 +105,8 @@ def _decode(path: Path, data: bytes) -> PortRecord:
         if msgspec.json.decode(data, type=_Version).replan_port_record > RECORD_FORMAT:
             raise ReplanError(f"{path} has a record format newer than {RECORD_FORMAT}. Upgrade replan.")
         return msgspec.json.decode(data, type=PortRecord)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise ReplanError(f"{path} is not a port record: {str(error).rstrip('.')}.") from None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        cause = str(error).rstrip(".")
+        raise ReplanError(
+            f"{path} is not a port record, as `replan import port` writes them: {cause}."
+        ) from None

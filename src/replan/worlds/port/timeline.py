@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from replan.worlds.port.record import Call, PortRecord, Quay
+from replan.worlds.port.record import PortCall, PortRecord, Quay
 from replan.worlds.port.task import Block, PortTask, Rules, Ship
 
 ALONGSIDE_CRANES = 2
@@ -16,7 +16,7 @@ _HOUR = timedelta(hours=1)
 class Visit:
     """A call in whole hours, which count from the start of the calendar."""
 
-    call: Call
+    call: PortCall
     first: int  # section
     last: int
     start: int
@@ -58,7 +58,7 @@ def timelines(record: PortRecord) -> dict[str, list[Visit]]:
     }
 
 
-def _rounded(call: Call) -> Visit:
+def _rounded(call: PortCall) -> Visit:
     start = _nearest_hour(call.berthed)
     return Visit(call, call.first_section, call.last_section, start, max(_nearest_hour(call.left), start + 1))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
-from msgspec.structs import force_setattr
+from msgspec.structs import asdict, force_setattr
 
 from replan.core.errors import unknown
 from replan.core.toml_file import read_toml
@@ -15,6 +15,7 @@ from replan.worlds.rail.task import Network, Point, Rules, Section
 
 DATA = Path(__file__).parent / "data"
 SHIPPED_LINE = DATA / "leeuwarden-groningen.toml"
+RULE_MOST = 100_000
 
 Name = Annotated[str, Meta(min_length=1, max_length=80)]
 
@@ -53,6 +54,11 @@ class Credit(Struct, frozen=True, forbid_unknown_fields=True):
 
 class LineRules(Rules, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A misspelt rule must not fall back to its default."""
+
+    def __post_init__(self) -> None:
+        for name, value in asdict(self).items():
+            if value > RULE_MOST:
+                raise ValueError(f"{name} must be at most {RULE_MOST:,}")
 
 
 class Line(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):

@@ -6,7 +6,6 @@ pattern and a departure minute.
 
 import datetime
 import gzip
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +15,13 @@ from msgspec.structs import asdict, replace
 
 from replan.core.drawer import Source
 from replan.core.errors import ReplanError
+from replan.core.limits import MB, read_limited
 from replan.worlds.rail.line import DATA, Line
 from replan.worlds.rail.task import Closure, RailTask, Rules, Run, Unit
 
 RECORD_FORMAT = 1
 FILE_NAME = "record.json.gz"
+RECORD_MOST = 200 * MB  # unpacked
 
 
 class Disruption(Struct, frozen=True, array_like=True):
@@ -106,9 +107,11 @@ def write_record(folder: Path, record: Record) -> None:
     patterns: dict[Run, int] = {}
     moments = tuple(_store(moment, patterns) for moment in record.moments)
     fields: dict[str, Any] = asdict(record) | {"patterns": tuple(patterns), "moments": moments}
-    stored = _Stored(RECORD_FORMAT, **fields)
+    data = msgspec.json.encode(_Stored(RECORD_FORMAT, **fields))
+    if len(data) > RECORD_MOST:
+        raise ReplanError(f"A rail record has at most {RECORD_MOST // MB} MB. Import fewer days or times.")
     folder.mkdir(exist_ok=True)
-    (folder / FILE_NAME).write_bytes(gzip.compress(msgspec.json.encode(stored), mtime=0))
+    (folder / FILE_NAME).write_bytes(gzip.compress(data, mtime=0))
 
 
 def read_record(folder: Path | None = None) -> Record:
@@ -118,19 +121,20 @@ def read_record(folder: Path | None = None) -> Record:
         raise ReplanError(
             f"{folder} is not a rail record: it has no {FILE_NAME}. `replan import rail` makes one."
         )
+    data = read_limited(path, "a rail record", RECORD_MOST)
     try:
-        data = gzip.decompress(path.read_bytes())
         if msgspec.json.decode(data, type=_Version).replan_rail_record > RECORD_FORMAT:
             raise ReplanError(f"{path} has a record format newer than {RECORD_FORMAT}. Upgrade replan.")
         stored = msgspec.json.decode(data, type=_Stored)
-    except (gzip.BadGzipFile, EOFError, zlib.error, msgspec.DecodeError) as error:
+        moments = tuple(_restore(moment, stored.patterns) for moment in stored.moments)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, IndexError) as error:
         raise ReplanError(f"{path} is damaged, or is not a rail record: {error}.") from None
     return Record(
         line=stored.line,
         sources=stored.sources,
         held_out=stored.held_out,
         disruptions=stored.disruptions,
-        moments=tuple(_restore(moment, stored.patterns) for moment in stored.moments),
+        moments=moments,
     )
 
 

@@ -3,12 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from replan.core.errors import ReplanError
+from replan.core.limits import MB
 from replan.worlds.importing import cells
-from replan.worlds.importing.tables import Row, Table
+from replan.worlds.importing.tables import CsvRow, CsvTable, TableLimit
 from replan.worlds.rail.importer.clocks import Clock
 from replan.worlds.rail.importer.trains import Stop, Train, make_train
 from replan.worlds.rail.line import Line
@@ -23,6 +25,8 @@ _EVENTS = [
     f"Stop:{event} {fact}" for event in ("Arrival", "Departure") for fact in ("time", "delay", "cancelled")
 ]
 _COLUMNS = (_SERVICE, _TYPE, _NUMBER, _STATION, *_EVENTS)
+_LIMIT = TableLimit("a file of services", 10_000 * MB)
+STOPS_MOST = 2_000_000  # on the line, in one file
 
 _NOT_A_TRAIN = re.compile("bus|taxi|ipv|replacement")
 _MISDATED = 12 * 60  # such a delay is how the archive puts right a service that it dated a day early
@@ -56,8 +60,11 @@ class Archive:
 
     def read(self, path: Path) -> None:
         # The first pass finds the line's services. The second takes all their stops, to see detours too.
-        table = Table(path, _COLUMNS)
-        stops = Counter(row.read(_SERVICE, str.upper) for row in table.rows(_STATION, self._stations))
+        table = CsvTable(path, _LIMIT, _COLUMNS)
+        on_the_line = islice(table.rows(_STATION, self._stations), STOPS_MOST + 1)
+        stops = Counter(row.read(_SERVICE, str.upper) for row in on_the_line)
+        if stops.total() > STOPS_MOST:
+            raise ReplanError(f"{path} has more than {STOPS_MOST:,} stops on the line. Import fewer months.")
         self.rows += table.size
         ours = {service for service, count in stops.items() if count > 1}
         self.skipped["has only one stop on the line"] += len(stops) - len(ours)
@@ -75,14 +82,14 @@ class Archive:
         for service, listed in services.items():
             self._add(sorted(dict.fromkeys(listed), key=lambda row: row.stop.arr), service in timeless)
 
-    def _stop(self, row: Row) -> Stop | None:
+    def _stop(self, row: CsvRow) -> Stop | None:
         arrival, departure = self._event(row, "Arrival"), self._event(row, "Departure")
         if not (either := arrival or departure):
             return None
         (arr, arrived), (dep, left) = arrival or either, departure or either
         return Stop(row.read(_STATION, str.upper), arr, dep, arrived, left)
 
-    def _event(self, row: Row, event: str) -> tuple[int, int | None] | None:
+    def _event(self, row: CsvRow, event: str) -> tuple[int, int | None] | None:
         """When it was due, and when it happened unless it was cancelled."""
         time, delay, cancelled = (f"Stop:{event} {fact}" for fact in ("time", "delay", "cancelled"))
         if not (row[time] or row[delay] or row[cancelled]):

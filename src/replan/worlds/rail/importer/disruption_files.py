@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from replan.core.errors import shown
+from replan.core.limits import MB
 from replan.worlds.importing import cells
-from replan.worlds.importing.tables import Row, Table
+from replan.worlds.importing.tables import CsvRow, CsvTable, TableLimit
 from replan.worlds.rail.importer.clocks import Clock
 from replan.worlds.rail.line import Line
 from replan.worlds.rail.record import Disruption
 
 _COLUMNS = ("rdt_id", "rdt_lines", "rdt_station_codes", "cause_en", "start_time", "duration_minutes")
+_LIMIT = TableLimit("a file of disruptions", 100 * MB, rows=200_000)
 
 
 class Dated(NamedTuple):
@@ -38,7 +40,7 @@ class Disruptions:
         return len(self._seen)
 
     def read(self, path: Path) -> None:
-        for row in Table(path, _COLUMNS).rows():
+        for row in CsvTable(path, _LIMIT, _COLUMNS).rows():
             lines = [name.strip() for name in row["rdt_lines"].split(",")]
             if self._names.isdisjoint(map(cells.key, lines)):
                 self._other_lines.update(lines)
@@ -51,8 +53,8 @@ class Disruptions:
             self._seen.add((row["rdt_id"], start))
             self._add(row, start)
 
-    def _add(self, row: Row, start: int) -> None:
-        codes = set(re.findall(r"\w+", row["rdt_station_codes"].upper()))
+    def _add(self, row: CsvRow, start: int) -> None:
+        codes = set(re.findall(r"\w+", cells.visible(row["rdt_station_codes"]).upper()))
         if not (named := [code for code in self._line.stations if code in codes]):
             self.skipped["is on the line, but names none of its stations"] += 1
         elif not row["duration_minutes"]:
@@ -60,7 +62,7 @@ class Disruptions:
         else:
             self.found.append(Dated(start, self._disruption(row, named)))
 
-    def _disruption(self, row: Row, named: list[str]) -> Disruption:
+    def _disruption(self, row: CsvRow, named: list[str]) -> Disruption:
         if (minutes := row.read("duration_minutes", cells.whole)) < 0:
             raise row.error("duration_minutes is below 0")
         cause = row.read("cause_en", cells.text) if row["cause_en"] else "cause unknown"
