@@ -22,13 +22,38 @@ from replan.core.slips import off_by_one
 from replan.worlds.rail.clock import clock
 
 # One setting, for every reward and both worlds.
-STEPS = 600
+STEPS = 500
 GROUP = 8
-RATE = 0.5
-ENTROPY = 0.0
+RATE = 0.2  # Adam's
+ENTROPY = 0.08  # the weight of the usual bonus for keeping choices open
 SLIP = 0.05  # the chance that an entry has a number off by one
 
-WAITS = (0, 1, 2, 3, 4, 6, 8, 10, 12, 15, 18, 21, 24, 30, 36, 48, 60, 72, 96, 144, 200, 300, 450, 600)  # hours
+WAITS = (
+    0,
+    1,
+    2,
+    3,
+    4,
+    6,
+    8,
+    10,
+    12,
+    15,
+    18,
+    21,
+    24,
+    30,
+    36,
+    48,
+    60,
+    72,
+    96,
+    144,
+    200,
+    300,
+    450,
+    600,
+)  # hours
 HOLDS = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20, 23, 26, 30, 35, 40, 50, 60, 80, 100)  # minutes
 
 
@@ -71,13 +96,25 @@ class RailChoices:
 CHOICES = {"port": PortChoices, "rail": RailChoices}
 
 
+class Adam:
+    def __init__(self):
+        self.mean = self.square = self.steps = 0
+
+    def step(self, gradient):
+        self.steps += 1
+        self.mean = 0.9 * self.mean + 0.1 * gradient
+        self.square = 0.999 * self.square + 0.001 * gradient**2
+        scale = np.sqrt(self.square / (1 - 0.999**self.steps)) + 1e-8
+        return RATE * self.mean / (1 - 0.9**self.steps) / scale
+
+
 def learn(task, reward, seed=0):
     """The most likely plan after training on one task."""
     choices = CHOICES[task.world.name](task.public)
     sizes = np.array([len(table) for table in choices.tables])
     values = np.arange(sizes.max())
     logits = np.where(values < sizes[:, None], 0.0, -1e9)
-    numbers, dice = np.random.default_rng(seed), random.Random(seed)
+    numbers, dice, adam = np.random.default_rng(seed), random.Random(seed), Adam()
     paid = cache(lambda text: replan.grade(task, text, reward).reward)
 
     def plan(picks):
@@ -94,7 +131,7 @@ def learn(task, reward, seed=0):
         advantages = (rewards - rewards.mean()) / (rewards.std() + 1e-8)
         gradient = np.einsum("g,gtv->tv", advantages, (group[..., None] == values) - chances) / GROUP
         entropy = -chances * (logs - (chances * logs).sum(axis=1, keepdims=True))
-        logits += RATE * (gradient + ENTROPY * entropy)
+        logits += adam.step(gradient + ENTROPY * entropy)
     return plan(logits.argmax(axis=1))
 
 

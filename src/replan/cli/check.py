@@ -1,9 +1,15 @@
 """`replan check`."""
 
-from replan.cli.common import JsonFlag, PackPath, print_json
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from replan.cli.common import JsonFlag, PackPath, print_json, say
 from replan.cli.task_input import PlanPath, PolicyName, TaskId, chosen_plan, find_task
 from replan.core.errors import ReplanError
-from replan.core.grading import RewardName, grade
+from replan.core.explaining import explain as explain_plan
+from replan.core.grading import Grade, RewardName, grade
+from replan.core.task import Task
 from replan.core.world import Detail
 
 
@@ -14,38 +20,53 @@ def command(
     policy: PolicyName = None,
     reward: RewardName = "standard",
     detail: Detail = "compact",
+    explain: Annotated[bool, Parameter(negative="")] = False,
     pack: PackPath = None,
     json: JsonFlag = False,
 ) -> None:
     """Grade a plan: its rule breaks, its cost and its reward.
 
+    A live task is graded with all its news known.
+
     Parameters
     ----------
     reward
-        standard is the published formula. dense also ranks poor plans, for training.
+        standard is the published formula. Train on repaired. dense is standard with a longer tail.
     detail
         compact, or full for explicit tables.
+    explain
+        Also repair the plan, and say what each decision cost. Needs the solve extra.
     """
-    found = find_task(task, pack)
+    found = find_task(task, pack).whole
     entries = chosen_plan(found, plan, policy)
     if entries is None:
         raise ReplanError("Give a plan file, - for standard input, or --policy.")
-    graded, reference = grade(found, entries, reward), found.reference
+    graded = grade(found, entries, reward)
+    explanation = explain_plan(found, entries) if explain else None
     if json:
-        print_json(
-            {
-                "task_id": found.id,
-                "legal": graded.legal,
-                "cost": graded.cost,
-                "reward": graded.reward,
-                "optimal_cost": reference.optimal_cost,
-                "floor_cost": reference.floor_cost,
-                "problems": graded.problems,
-                "violations": graded.violations,
-            }
-        )
-        return
-    print(f"Legal. Cost {graded.cost}." if graded.legal else "Illegal.")
-    for line in [*graded.problems, *found.world.check_lines(found.public, graded.verdict, detail)]:
-        print(line)
-    print(f"Reward {graded.reward:.4f}. Optimum {reference.optimal_cost}, floor {reference.floor_cost}.")
+        print_json(_fields(found, graded) | ({"explanation": explanation} if explanation else {}))
+    else:
+        say("\n".join([*_lines(found, graded, detail), *(["", *explanation.lines] if explanation else [])]))
+
+
+def _fields(task: Task, graded: Grade) -> dict[str, Any]:
+    return {
+        "task_id": task.id,
+        "legal": graded.legal,
+        "cost": graded.cost,
+        "reward": graded.reward,
+        "optimal_cost": task.reference.optimal_cost,
+        "floor_cost": task.reference.floor_cost,
+        "problems": graded.problems,
+        "violations": graded.violations,
+    }
+
+
+def _lines(task: Task, graded: Grade, detail: Detail) -> list[str]:
+    reference = task.reference
+    return [
+        f"Legal. Cost {graded.cost}." if graded.legal else "Illegal.",
+        *graded.problems,
+        *task.world.check_lines(task.public, graded.verdict, detail),
+        f"Reward {graded.reward:.4f}. Optimum {reference.optimal_cost}, floor {reference.floor_cost}.",
+    ]

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 
 from replan.core import rewards
 from replan.core.errors import unknown
+from replan.core.notebook import grade_html
 from replan.core.plans import UnreadablePlanError, read_plan
 from replan.core.repairing import mend
 from replan.core.rewards import REWARDS as REWARDS
@@ -48,6 +49,13 @@ class Grade:
     clean_fraction: float = 0.0
     quality: float = 0.0
     verdict: Verdict | None = None
+    task: InitVar[Task | None] = None  # only for the chart, so it is no field
+
+    def __post_init__(self, task: Task | None) -> None:
+        object.__setattr__(self, "_shown", task and Task(task.world, task.public))
+
+    def _repr_html_(self) -> str:
+        return grade_html(self, vars(self)["_shown"])
 
 
 def simulate(task: Task, plan: object) -> Verdict:
@@ -80,10 +88,11 @@ def grade(task: Task, plan: object, reward: RewardName = "standard") -> Grade:
     verdict = task.world.simulate(task.public, entries)
     if verdict.legal:
         quality = _quality(task, verdict.cost, reward)
-        return Grade(True, verdict.cost, rewards.legal_reward(quality, reward), (), (), 1.0, quality, verdict)
+        score = rewards.legal_reward(quality, reward)
+        return Grade(True, verdict.cost, score, (), (), 1.0, quality, verdict, task)
     clean = _clean_fraction(verdict, reward)
     score = _by_repair(task, entries, verdict) if reward == "repaired" else rewards.clean_reward(clean)
-    return Grade(False, None, score, verdict.violations, verdict.problems, clean, 0.0, verdict)
+    return Grade(False, None, score, verdict.violations, verdict.problems, clean, 0.0, verdict, task)
 
 
 def _clean_fraction(verdict: Verdict, reward: RewardName) -> float:

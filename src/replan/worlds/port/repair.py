@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from replan.core.repairing import ANEW, Change, Mended
 from replan.worlds.port.motion import stay_of
 from replan.worlds.port.occupancy import Occupancy, can_berth, members
+from replan.worlds.port.past import remaining
 from replan.worlds.port.plan import Berthing, read_berthings, write_plan
 from replan.worlds.port.task import PortTask, Ship
 from replan.worlds.port.verdict import Stay
@@ -17,9 +18,15 @@ _LONGEST_WAIT = 2_000  # hours tried for one ship, which bounds the work
 
 def repair(task: PortTask, entries: list[object]) -> Mended | None:
     """None if a ship is too large for the quay, or finds no room."""
+    asked, _ = read_berthings(task, entries)
+    if (stays := _berth_in_order(remaining(task), asked)) is None:
+        return None
+    return Mended(write_plan(stays), [*_contradictions(task, asked), *_changes(asked, stays)])
+
+
+def _berth_in_order(task: PortTask, asked: dict[int, Berthing]) -> list[Stay] | None:
     if not all(can_berth(task, ship) for ship in task.ships):
         return None
-    asked, _ = read_berthings(task, entries)
     wishes = {ship.id: _wish(task, ship, asked.get(ship.id)) for ship in task.ships}
     occupancy, stays = Occupancy(task), []
     for ship in sorted(task.ships, key=lambda ship: wishes[ship.id].hour):
@@ -27,7 +34,7 @@ def repair(task: PortTask, entries: list[object]) -> Mended | None:
             return None
         occupancy.add(stay)
         stays.append(stay)
-    return Mended(write_plan(stays), list(_changes(asked, stays)))
+    return stays
 
 
 def _wish(task: PortTask, ship: Ship, asked: Berthing | None) -> Berthing:
@@ -56,6 +63,12 @@ def _nearest_stay(occupancy: Occupancy, ship: Ship, wish: Berthing) -> Stay | No
 
 def _nearest_section(places: int, wanted: int) -> int:
     return wanted if places >> wanted & 1 else min(members(places), key=lambda place: abs(place - wanted))
+
+
+def _contradictions(task: PortTask, asked: dict[int, Berthing]) -> Iterator[Change]:
+    for ship, done in task.berthed.items():
+        if ship in asked and asked[ship] != Berthing.of(done):
+            yield Change(str(ship), ANEW, f"Ship {ship} has berthed, and stays as it is.")
 
 
 def _changes(asked: dict[int, Berthing], stays: list[Stay]) -> Iterator[Change]:

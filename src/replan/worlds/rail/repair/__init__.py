@@ -4,6 +4,7 @@ It never looks at a cost, and cuts a run only when it must, so it plans nothing 
 """
 
 from replan.core.repairing import Mended
+from replan.worlds.rail import frozen
 from replan.worlds.rail.plan import read_orders, write_plan
 from replan.worlds.rail.repair.changes import changes
 from replan.worlds.rail.repair.dispatcher import Dispatcher
@@ -17,4 +18,6 @@ def repair(task: RailTask, entries: list[object]) -> Mended | None:
     mended = Dispatcher(task, planned).settle()
     if mended is None:
         return None
-    return Mended(write_plan(mended.orders), changes(task, planned, mended))
+    given = {order.train: order for order in mended.orders}
+    orders = frozen.still_to_do(task, {run.id: given[run.id] for run in task.runs if run.id in given})
+    return Mended(write_plan(orders.values()), list(changes(task, planned, mended)))

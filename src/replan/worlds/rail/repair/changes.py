@@ -3,43 +3,34 @@
 from collections.abc import Iterator
 
 from replan.core.repairing import ANEW, Change
+from replan.worlds.rail import frozen
 from replan.worlds.rail.clock import clock
+from replan.worlds.rail.continuity import Continuity
 from replan.worlds.rail.task import RailTask
-from replan.worlds.rail.verdict import Journey, Order, RailVerdict
+from replan.worlds.rail.verdict import Journey, RailVerdict
 
 
-def changes(task: RailTask, planned: RailVerdict, mended: RailVerdict) -> list[Change]:
+def changes(task: RailTask, planned: RailVerdict, mended: RailVerdict) -> Iterator[Change]:
     """A train that only runs later because its set does is not changed."""
-    orders, found = {order.train: order for order in planned.orders}, []
+    refused, codes = _refused(task, planned), task.layout.codes
     for before, after in zip(planned.journeys, mended.journeys, strict=True):
-        train = before.train
-        ignored = train in orders and not _obeyed(task, orders[train], before)
-        anew = [*["loses an order that it cannot follow"] * ignored, *_rerouted(task, before, after)]
+        anew = ["loses an order that it cannot follow"] if before.train in refused else []
+        anew += _rerouted(task, before, after)
         waits = _new_waits(before, after)
-        if words := anew + [
-            f"is held at {task.layout.codes[point]} until {clock(at)}" for point, at, _ in waits
-        ]:
+        if anew or waits:
+            where = ", ".join(f"at {codes[point]} until {clock(minute)}" for point, minute, _ in waits)
+            held = [f"is held {where}"] if waits else []
             distance = ANEW if anew else max(later for _, _, later in waits)
-            found.append(Change(train, distance, f"{train} {', and '.join(words)}."))
-    return found
+            yield Change(before.train, distance, f"{before.train} {', and '.join(anew + held)}.")
 
 
-def _obeyed(task: RailTask, order: Order, journey: Journey) -> bool:
-    if order.cancel:
-        return not journey.points
-    layout = task.layout
-    codes, route = [layout.codes[point] for point in journey.points], layout.paths[order.train].run.route
-    gone = layout.paths[order.train].run.fixed_from is not None
-    leaves = {
-        layout.codes[point]: minute
-        for point, minute in zip(journey.points[gone:-1], journey.dep[gone:], strict=False)
-        if task.network.points[point].kind != "junction"
-    }
-    starts = order.origin in (None, route[0]) or (
-        order.origin == codes[0] and not layout.paths[order.train].moving
-    )
-    held = all(code in leaves and leaves[code] >= minute for code, minute in order.hold.items())
-    return starts and order.to in (None, codes[-1]) and held
+def _refused(task: RailTask, planned: RailVerdict) -> set[str]:
+    """The trains with an order that the simulator ignored."""
+    orders, contradictions = frozen.carry(task, {order.train: order for order in planned.orders})
+    continuity = Continuity(task)
+    for train, order in orders.items():
+        continuity.course(task.layout.paths[train], order)
+    return {train for violation in (*contradictions, *continuity.violations) for train in violation.trains}
 
 
 def _rerouted(task: RailTask, before: Journey, after: Journey) -> Iterator[str]:

@@ -21,7 +21,7 @@ class Dispatcher:
         self._task = task
         self._set_of = {run.id: run.unit for run in task.runs}
         self._asked = {journey.train: stretch_of(task, journey) for journey in planned.journeys}
-        self._holds = {journey.train: _holds(journey) for journey in planned.journeys if journey.held}
+        self._holds = {it.train: holds for it in planned.journeys if (holds := _holds(task, it))}
         self._bans: set[Ban] = set()
         self._favoured: set[str] = set()  # sets that give way last
         self._stretches: dict[str, Stretch] = {}
@@ -109,8 +109,10 @@ class Dispatcher:
         return True
 
 
-def _holds(journey: Journey) -> dict[int, int]:
-    return {point: journey.dep[journey.points.index(point)] for point in journey.held}
+def _holds(task: RailTask, journey: Journey) -> dict[int, int]:
+    """The holds that took effect and are not yet over, by point."""
+    leaves = {point: journey.dep[journey.points.index(point)] for point in journey.held}
+    return {point: minute for point, minute in leaves.items() if minute > task.now}
 
 
 def _order(task: RailTask, train: str, stretch: Stretch, holds: dict[int, int]) -> Order | None:

@@ -1,4 +1,4 @@
-"""Settling a violation with a hold: of the trains that it blames, the one with the shortest wait gives way."""
+"""Settling a violation with a hold: how long each train that it blames would have to wait, and where."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -51,9 +51,8 @@ class Signaller:
         gap = self._task.rules.h_follow
         for journey, other in self._both_ways(violation):
             k, j = self._entry(journey, violation), self._entry(other, violation)
-            yield self._hold(
-                journey, k, max(other.dep[j] + gap, self._to_arrive(journey, k, other.arr[j + 1] + gap))
-            )
+            behind_at_the_end = self._to_arrive(journey, k, other.arr[j + 1] + gap)
+            yield self._hold(journey, k, max(other.dep[j] + gap, behind_at_the_end))
 
     def _platforms(self, violation: RailViolation) -> Iterator[Hold | None]:
         """The train arrives once another has left, or a track is back."""
@@ -61,20 +60,21 @@ class Signaller:
         visits = {train: self._visit(train, point, minute) for train in violation.trains}
         back = [c.end for c in self._task.layout.tracks_out[point] if c.start <= minute < c.end]
         for train, (journey, _) in visits.items():
-            freed = back + [
-                left + 1 for other, (_, left) in visits.items() if other != train and left is not None
-            ]
+            others = (left for other, (_, left) in visits.items() if other != train)
+            freed = back + [left + 1 for left in others if left is not None]
             if journey and freed and (k := journey.points.index(point)):
                 yield self._hold(journey, k - 1, self._to_arrive(journey, k - 1, min(freed)))
 
     def _visit(self, train: str, point: int, minute: int) -> tuple[Journey | None, int | None]:
         """The journey that brought a train's set to a point, and the minute that it leaves, if ever."""
         for stay in self._stays:
-            if stay.train == train and stay.point == point and stay.first <= minute:
-                if stay.last is None or minute <= stay.last:
-                    ends = stay.unit, [point], [stay.first]
-                    came = (j for j in self._journeys.values() if (j.unit, j.points[-1:], j.arr[-1:]) == ends)
-                    return next(came, None), stay.last
+            there = stay.first <= minute and (stay.last is None or minute <= stay.last)
+            if there and stay.train == train and stay.point == point:
+                ends = stay.unit, [point], [stay.first]
+                came = (
+                    it for it in self._journeys.values() if (it.unit, it.points[-1:], it.arr[-1:]) == ends
+                )
+                return next(came, None), stay.last
         journey = self._journeys[train]
         return journey, journey.dep[journey.points.index(point)]
 
@@ -99,18 +99,18 @@ class Signaller:
         """When to leave point k of a journey, to reach the next no earlier than this."""
         path = self._task.layout.paths[journey.train]
         i = path.points.index(journey.points[k])
-        loss = (
-            0
-            if path.stops[i] or self._task.network.points[journey.points[k]].kind == "junction"
-            else self._task.rules.stop_loss
-        )
-        return arrives - path.running(i, journey.dep[k]) - loss
+        pulls_away = not path.stops[i] and not self._is_junction(journey.points[k])
+        return arrives - path.running(i, journey.dep[k]) - self._task.rules.stop_loss * pulls_away
+
+    def _is_junction(self, point: int) -> bool:
+        return self._task.network.points[point].kind == "junction"
 
     def _hold(self, journey: Journey, k: int, leaves: int) -> Hold | None:
         """The hold that keeps a train from leaving point k before this. None if it is too late for one."""
-        while k and self._task.network.points[journey.points[k]].kind == "junction":
+        while k and self._is_junction(journey.points[k]):
             k, leaves = k - 1, self._to_arrive(journey, k - 1, leaves)
-        if k == 0 and self._task.layout.paths[journey.train].run.fixed_from is not None:
+        behind = k == 0 and self._task.layout.paths[journey.train].run.fixed_from is not None
+        if behind or journey.dep[k] < self._task.now or self._is_junction(journey.points[k]):
             return None
         leaves = max(leaves, journey.dep[k] + 1)
         return Hold(leaves - journey.dep[k], journey.train, journey.points[k], leaves)

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from replan.worlds.rail.layout import Duty, Path
-from replan.worlds.rail.task import RailTask
+from replan.worlds.rail import frozen
+from replan.worlds.rail.layout import Duty, TrainPath
+from replan.worlds.rail.task import Progress, RailTask
 from replan.worlds.rail.verdict import Journey
 
 Stretch = tuple[int, int] | None  # the first and last position that a run covers; None if it is cancelled
@@ -47,17 +48,33 @@ def _join_duty(
     return min(arrivals, key=lambda way: way[0])[1] if arrivals else None
 
 
-def _stretches(task: RailTask, path: Path, at: int, bans: Collection[Ban]) -> Iterator[Stretch]:
+def _stretches(task: RailTask, path: TrainPath, at: int, bans: Collection[Ban]) -> Iterator[Stretch]:
     """What a run can do when its set is at this point."""
-    if not path.moving:
+    train, done = path.run.id, task.layout.done.get(path.run.id)
+    if not path.moving and (done is None or done.cancelled):
         yield None
-    for first in path.turns:
-        if first == path.first if path.moving else path.points[first] == at:
-            for last in range(first + (not path.moving), path.last + 1):
-                if last > first and (path.run.id, last) in bans:
-                    break
-                if last == path.last or (last > 0 and task.network.points[path.points[last]].turn):
-                    yield first, last
+    if (first := _first(path, at, done)) is None:
+        return
+    if done and done.ended:
+        yield first, path.run.route.index(done.ended)
+        return
+    reached = max(first, frozen.next_position(task, path))
+    for last in range(reached, path.last + 1):
+        if last > reached and (train, last) in bans:
+            return
+        turns = last > 0 and task.network.points[path.points[last]].turn
+        if (turns or last == path.last) and (path.moving or last > first):
+            yield first, last
+
+
+def _first(path: TrainPath, at: int, done: Progress | None) -> int | None:
+    """The position from which a run goes when its set is at this point, if it can."""
+    if path.moving:
+        return path.first
+    if done is None:
+        return next((i for i in path.turns if path.points[i] == at), None)
+    first = None if done.cancelled else path.run.route.index(done.left[0].point)
+    return first if first is not None and path.points[first] == at else None
 
 
 def _apart(asked: Stretch, given: Stretch) -> int:

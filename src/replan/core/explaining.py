@@ -1,0 +1,106 @@
+"""What each decision of a plan cost. It uses the optimum, so no episode may offer it."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from replan.core.errors import ReplanError, shown
+from replan.core.plans import Plan
+from replan.core.regret import Regret as Regret
+from replan.core.regret import regrets
+from replan.core.repairing import Repair, repair
+from replan.core.solving import Limits, solve_within
+from replan.core.task import Task, require_task
+
+MOST_SECONDS = 3_600
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a plan costs more than the optimum. `print` it for the sentences.
+
+    Attributes
+    ----------
+    repair
+        None if the plan is legal. Otherwise the rest is about this repair.
+    cost, optimal_cost
+        The cost is None if no repair was found.
+    subjects
+        Each that has an entry or a cost in either plan, with the largest regret first.
+    lines
+        The same in sentences.
+
+    Examples
+    --------
+    >>> task = replan.load_pack("port").pick(split="starter", index=0)
+    >>> print(replan.explain(task, task.reference.optimal_plan))
+    The plan costs 0, which is the optimum.
+    """
+
+    repair: Repair | None
+    cost: int | None
+    optimal_cost: int
+    subjects: tuple[Regret, ...]
+    lines: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
+
+
+def explain(task: Task, plan: object, seconds: float = 30) -> Explanation:
+    """Set each subject's cost beside the optimum's, and find its regret by solving with the rest pinned.
+
+    It needs the solve extra, and spends about `seconds` at most in the solver. An illegal plan is repaired
+    first. A live task is taken with all its news known, and an episode's `known` with its frozen past.
+
+    Examples
+    --------
+    >>> task = replan.load_pack("port").pick(split="starter", index=0)
+    >>> *others, last = task.reference.optimal_plan
+    >>> worst = replan.explain(task, [*others, last | {"berth_hour": 200}]).subjects[0]
+    >>> worst.subject, worst.optimal_cost, worst.regret == worst.cost
+    ('8', 0, True)
+    """
+    require_task(task)
+    if type(seconds) not in (int, float) or not 0 < seconds <= MOST_SECONDS:
+        raise ReplanError(f"seconds must be above 0 and at most {MOST_SECONDS:,}, not {shown(seconds)}.")
+    task, deadline = task.whole, time.monotonic() + seconds
+    mended = repair(task, plan)
+    optimum, least = _optimum(task, seconds)
+    found = [] if mended.plan is None else regrets(task, mended.plan, optimum, deadline)
+    lines = tuple(_sentences(task.world.subject_key, mended, least, found))
+    return Explanation(mended if mended.changes else None, mended.cost, least, tuple(found), lines)
+
+
+def _optimum(task: Task, seconds: float) -> tuple[Plan, int]:
+    with suppress(ReplanError):  # a stage of a live task has no reference
+        return task.reference.optimal_plan, task.reference.optimal_cost
+    best = solve_within(task, Limits(seconds))
+    if best.plan is None or not best.proven:
+        raise ReplanError(f"{task.id} has no reference, and no optimum was proven in {seconds:g} seconds.")
+    return best.plan, best.bound
+
+
+def _sentences(noun: str, mended: Repair, least: int, found: Sequence[Regret]) -> Iterator[str]:
+    if mended.changes:
+        yield "The plan is illegal." if mended.cost is None else "The plan is illegal, and is repaired first:"
+        yield from (f"  {change}" for change in mended.changes)
+    if mended.cost is None:
+        return
+    what = f"The {'repair' if mended.changes else 'plan'} costs {mended.cost}"
+    if mended.cost <= least:
+        yield f"{what}, which is the optimum."
+        return
+    yield f"{what}, which is {mended.cost - least} more than the optimum of {least}."
+    told = [it for it in found if it.regret or it.cost != it.optimal_cost]
+    yield from (_sentence(noun, it) for it in told)
+    if len(told) < len(found):
+        yield f"Every other {noun} costs what it does in the optimum, and has no regret."
+
+
+def _sentence(noun: str, it: Regret) -> str:
+    change = f"Changing it with {', '.join(it.forces)}" if it.forces else "Changing it alone"
+    saving = it.regret or "nothing"
+    saves = f"saves {saving}" if it.proven else f"saves {it.regret} or more (time ran out)"
+    return f"{noun.capitalize()} {it.subject} costs {it.cost}, against {it.optimal_cost}. {change} {saves}."
