@@ -1,5 +1,6 @@
 """A few servers that the tests share, as each takes seconds to start."""
 
+import os
 import sys
 
 import pytest
@@ -11,12 +12,15 @@ from tests.servers import running, serving
 
 import_openenv_quickly()  # before the tests import its clients, which would bring in Gradio
 
-LEAN = """
-import sys
-sys.modules.update(dict.fromkeys(["gradio", "openai", "ortools", "numpy", "huggingface_hub"]))
-from replan.cli import main
-main()
-"""
+LEFT_OUT = ["gradio", "openai", "ortools", "numpy", "huggingface_hub"]
+
+
+@pytest.fixture(scope="package")
+def lean(tmp_path_factory):
+    """Variables under which a process and its children lack what the lean image lacks."""
+    folder = tmp_path_factory.mktemp("lean")
+    (folder / "sitecustomize.py").write_text(f"import sys\nsys.modules.update(dict.fromkeys({LEFT_OUT}))")
+    return {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])}
 
 
 @pytest.fixture(scope="package")
@@ -47,19 +51,19 @@ def tools():
 
 
 @pytest.fixture(scope="package")
-def arena(port, tmp_path_factory):
+def arena(port, lean, tmp_path_factory):
     """Three port tasks in the arena style with the dense reward, and without optional packages."""
     listed = tmp_path_factory.mktemp("serve") / "tasks.txt"
     write_task_list(listed, port.ids("train")[:3])
-    flags = ("--arena", "--reward", "dense", "--tasks", listed, "--port", 0)
-    with running(sys.executable, "-c", LEAN, "serve", "port", *flags) as server:
+    flags = ("--arena", "--reward", "dense", "--tasks", listed)
+    with serving("port", *flags, env=lean, web=True) as server:
         yield server
 
 
 @pytest.fixture(scope="package")
-def tight():
-    """Port's eval split with small limits, launched as the original servers are."""
-    variables = {
+def tight(lean):
+    """Port's eval split with small limits, launched as the original servers are, and lean too."""
+    variables = lean | {
         "MAX_CONCURRENT_ENVS": 2,
         "BERTH_MAX_CHECKS": 2,
         "BERTH_MAX_TOOL_CALLS": 4,

@@ -19,7 +19,10 @@ def test_openenvs_client_plays_an_episode_as_it_goes_in_process(arena, task, bes
     poor = task.world.policies["greedy"](task.public)
     with GenericEnvClient(arena.url).sync() as client:
         first = client.reset(task_id=task.id, detail="full", unknown_keyword=1)
-        assert first.observation == {"output": local.prompt, "metadata": {"task_id": task.id}}
+        assert first.observation == {
+            "output": local.prompt,
+            "metadata": {"task_id": task.id, "unknown_arguments": ["unknown_keyword"]},
+        }
         for tool, plan in [
             ("check_plan", []),
             ("get_situation", None),

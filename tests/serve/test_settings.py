@@ -1,4 +1,5 @@
 import dataclasses
+import json
 import socket
 from pathlib import Path
 
@@ -6,7 +7,11 @@ import pytest
 
 from replan import ReplanError
 from replan.cli import app
+from replan.cli.verify import command as verify
+from replan.core.generation import generated_id
 from replan.core.options import EpisodeOptions
+from replan.core.task_line import encode_task
+from replan.serve.app import create_app
 from replan.serve.client import served_ids
 from replan.serve.run import run
 from replan.serve.settings import Settings, settings_from_variables
@@ -18,6 +23,8 @@ GIVEN = {
     **{
         "max-sessions": "3",
         "max-resumable": "4",
+        "workers": "9",
+        "max-proofs": "8",
         "idle-timeout": "5",
         "ping-interval": "0",
         "ping-timeout": "6",
@@ -65,6 +72,10 @@ def test_the_original_servers_variables_yield_to_ours(monkeypatch):
     [
         ("RAIL_MAX_CHECKS", "ten"),
         ("MAX_CONCURRENT_ENVS", "0"),
+        ("RAIL_MAX_TOOL_CALLS", "9" * 5000),
+        ("REPLAN_MAX_SESSIONS", "100000000"),
+        ("REPLAN_WORKERS", "1000"),
+        ("REPLAN_PING_TIMEOUT", "inf"),
         ("REPLAN_PORT", "70000"),
         ("REPLAN_IDLE_TIMEOUT", "nan"),
     ],
@@ -89,6 +100,16 @@ def test_a_split_and_a_list_with_nothing_in_common_are_refused(rail, tmp_path):
         Settings("rail", tasks=listed, split=("eval",)).served_pack()
 
 
+def test_a_pack_with_an_invalid_task_is_neither_served_nor_verified(port, tmp_path):
+    rows = [json.loads(encode_task(port.pick(index=index))) for index in range(2)]
+    rows[1]["ships"] = "many"
+    path = tmp_path / "tasks.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
+    for use in (lambda: create_app(Settings("port", pack=path)), lambda: verify("port", pack=path)):
+        with pytest.raises(ReplanError, match=f"{rows[1]['task_id']} is not a valid port task"):
+            use()
+
+
 @pytest.mark.parametrize("name", ["tight", "arena"])
 def test_split_and_tasks_restrict_every_route(request, port, name):
     server = request.getfixturevalue(name)
@@ -99,6 +120,13 @@ def test_split_and_tasks_restrict_every_route(request, port, name):
     assert post(server, "/reset", {"task_id": hidden.id}).status_code == 400
     assert post(server, "/reset", {"split": "train", "index": 3}).status_code == 400
     assert post(server, "/berth_planning/task", {"split": "train", "index": 3}).status_code == 400
+    for other in (
+        {"level": 0},
+        {"task_id": generated_id(port.world, 0, 1)},
+        {"split": "unseen"},
+        {"live": True},
+    ):
+        assert post(server, "/reset", other).status_code == 400
     assert hidden.id not in post(server, "/BERTH_PLANNING/tasks", {"split": "train"}).text
     assert get(server, f"/api/task/port/{served[0]}").status_code == 200
     assert get(server, f"/api/task/port/{hidden.id}").status_code == 404

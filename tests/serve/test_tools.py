@@ -94,6 +94,7 @@ def test_a_whole_observation_holds_its_text_once_and_fits_the_schema(tools):
 
 def test_reset_picks_as_the_pack_does(tools, rail):
     wishes = [{"seed": 7}, {"seed": 2**127}, {"split": "eval", "index": 1}, {"task_id": rail.ids("eval")[0]}]
+    wishes += [{"tier": tier, "seed": 1} for tier in rail.tiers()]
     with wire(tools) as client:
         for wish in wishes:
             assert (
@@ -101,6 +102,16 @@ def test_reset_picks_as_the_pack_does(tools, rail):
             )
     assert post(tools, "/reset", {"seed": 7}).json()["metadata"]["task_id"] == rail.pick(seed=7).id
     assert post(tools, "/reset", "").json()["metadata"]["split"] == "train"
+
+
+def test_a_whole_row_names_its_task_by_id_and_what_is_unknown_is_named(tools, task):
+    row = {"task_id": task.id, "tier": "gold", "level": "high", "live": "no", "prompt": [], "teir": "x"}
+    with wire(tools) as client:
+        first = client.reset(**row)["metadata"]
+        assert (first["task_id"], first["unknown_arguments"]) == (task.id, ["prompt", "teir"])
+        named = client.reset(**{f"{n:0900}": 1 for n in range(500)})["metadata"]["unknown_arguments"]
+        assert (len(json.dumps(named)) < 1500, named[-1]) == (True, "and 480 more")
+    assert post(tools, "/reset", row).json()["metadata"]["unknown_arguments"] == ["prompt", "teir"]
 
 
 def test_reset_chooses_detail_and_reward_but_no_limits(tools, task):
@@ -118,6 +129,10 @@ def test_reset_chooses_detail_and_reward_but_no_limits(tools, task):
         ({"task_id": "nope"}, "Unknown task"),
         ({"task_id": ["a"]}, "Unknown task"),
         ({"split": "test"}, "Unknown split"),
+        ({"tier": "gold"}, "Unknown tier"),
+        ({"tier": ["a"]}, "Unknown tier"),
+        ({"split": {}}, "Unknown split"),
+        ({"live": "yes"}, "true or false"),
         ({"index": -1}, "has indices 0 to"),
         ({"seed": float("nan")}, "seed"),
         ({"detail": "all"}, "Unknown detail"),

@@ -79,11 +79,11 @@ def test_no_route_gives_out_a_reference_or_a_token_even_after_verify(tools, rail
             "/metadata",
             "/api/site.json",
             "/api/tasks/rail",
-            "/api/live",
+            "/api/watch",
         ]
         paths += [
             f"/api/task/rail/{task.id}",
-            *(f"/api/live/{row['id']}" for row in get(tools, "/api/live").json()[:25]),
+            *(f"/api/watch/{row['id']}" for row in get(tools, "/api/watch").json()[:25]),
         ]
         pages = [get(tools, path).raise_for_status().text for path in paths]
     everything = "".join([*pages, json.dumps(during), tools.log()])
@@ -97,4 +97,4 @@ def test_no_route_gives_out_a_reference_or_a_token_even_after_verify(tools, rail
 
 
 def test_nobody_is_watched_by_default(tight):
-    assert get(tight, "/api/live").status_code == 404
+    assert get(tight, "/api/watch").status_code == 404

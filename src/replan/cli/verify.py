@@ -12,8 +12,7 @@ from replan.cli.common import JsonFlag, PackPath, WorldName, err, out, print_jso
 from replan.core.errors import ReplanError
 from replan.core.grading import RewardName
 from replan.serve.settings import Settings
-from replan.serve.verify import Report, ids_to_verify, own_server, verify
-from replan.worlds import world_pack
+from replan.serve.verify import Report, ids_to_verify, own_server, require_game, verify
 
 _MISSES_SHOWN = 5
 
@@ -40,18 +39,16 @@ def command(
     reward
         Start the server with this reward, or require it of the one at --url.
     split
-        Replay only this split. May be given more than once.
+        Replay only this split, as unseen, hard and live need. May be given more than once.
     tasks
         Replay only the tasks whose ids this file lists, one a line.
     """
-    whole, wanted = (
-        world_pack(world, pack),
-        Settings(world, pack=pack, split=split, tasks=tasks).served_pack(),
-    )
+    whole = Settings(world, pack=pack).valid_pack()
+    wanted = Settings(world, pack=pack, split=split, tasks=tasks).served_pack()
     flags = [f"--{name}={value}" for name, value in (("pack", pack), ("reward", reward)) if value]
     with nullcontext(url) if url else own_server([world, *flags, *["--arena"] * arena]) as address:
-        served = ids_to_verify(address, whole, "arena" if arena else None, reward)
-        task_ids = [task_id for task_id in served if task_id in wanted]
+        require_game(address, whole, "arena" if arena else None, reward)
+        task_ids = ids_to_verify(address, whole, wanted)
         if not task_ids:
             raise ReplanError(f"{address} serves none of these tasks.")
         with Progress(console=err, transient=True, disable=not err.is_terminal) as progress:
@@ -60,7 +57,7 @@ def command(
     if json:
         print_json(report)
     else:
-        _print(report, len(whole))
+        _print(report, len({*whole.ids(), *task_ids}))
     if not report.ok:
         raise ReplanError(f"{sum(len(outcome.misses) for outcome in report.outcomes)} episodes missed.")
 

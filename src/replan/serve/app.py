@@ -13,6 +13,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from replan.core.errors import ReplanError
 from replan.serve.arena import ArenaEnvironment
 from replan.serve.client import ServerInfo
+from replan.serve.errors import status_of
 from replan.serve.gate import Gate
 from replan.serve.host import Host
 from replan.serve.run import allow_open_files
@@ -36,16 +37,17 @@ def create_app(settings: Settings) -> FastAPI:
         reclaiming = asyncio.create_task(sessions.reclaim_idle())
         yield
         reclaiming.cancel()
+        host.prover.close()
 
     # The version is that of OpenEnv's HTTP API, which `openenv validate` reads here.
     app = FastAPI(title=host.pack.world.env_name, version="1.0.0", lifespan=lifespan)
     app.add_middleware(Gate, sessions=sessions, carrier=style.carrier)
     app.exception_handler(ReplanError)(_bad_request)
     app.exception_handler(RequestValidationError)(_invalid_request)
-    app.include_router(task_api(host.pack))
+    app.include_router(task_api(host))
     _add_status(app, host)
     sessions.register_routes(app)
-    mount_viewer(app, host.pack, host.options, live=host.live, map_path=settings.map)
+    mount_viewer(app, host.pack, host.options, watch=host.watch, map_path=settings.map, find=host.find_task)
     if settings.web and style is ToolsEnvironment:
         mount_web(app)
     return app
@@ -55,6 +57,8 @@ def _add_status(app: FastAPI, host: Host) -> None:
     pack = host.pack
     info = ServerInfo(
         tasks=pack.counts,
+        other_splits=[split for split in pack.splits if split not in pack.counts],
+        generates=pack.generates,
         world=pack.world.name,
         env_name=pack.world.env_name,
         checksum=pack.manifest.checksum,
@@ -73,7 +77,7 @@ def _add_status(app: FastAPI, host: Host) -> None:
 
 
 async def _bad_request(_: Request, error: ReplanError) -> Response:
-    return JSONResponse({"detail": str(error)}, 400)
+    return JSONResponse({"detail": str(error)}, status_of(error))
 
 
 async def _invalid_request(_: Request, error: RequestValidationError) -> Response:

@@ -6,9 +6,11 @@ never passes for a bad plan. It does not import OpenEnv.
 
 import json
 import urllib.request
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from http.client import HTTPException
 from typing import Any, Self, TypeVar
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
 
 import msgspec
@@ -19,11 +21,16 @@ from replan.core.calls import Refusal
 from replan.core.episode import Step
 from replan.core.errors import ReplanError, shown
 from replan.core.grading import RewardName
+from replan.core.limits import MB
 from replan.core.options import EpisodeOptions, Style
 from replan.core.world import Detail
 
 S = TypeVar("S")
 
+MOST_TASKS = 1_000_000
+MOST_ANSWER_BYTES = 64 * MB
+
+_PAGE = 250
 _REFUSALS: dict[str, Refusal] = {"tool_not_found": "unknown_tool", "invalid_args": "malformed"}
 
 
@@ -36,6 +43,8 @@ class ServerInfo(msgspec.Struct, frozen=True, kw_only=True):
 
     status: str = "ok"
     tasks: dict[str, int]  # by split
+    other_splits: list[str] = []  # served only to those who ask for them
+    generates: bool = False  # whether a reset may name a level or a generated id
     world: str
     env_name: str
     checksum: str  # of the whole pack, whatever part of it is served
@@ -59,8 +68,18 @@ def served_ids(url: str, split: str | None = None) -> list[str]:
     """The ids of the splits that the server lists, or of one split, which it may serve only when asked."""
     info = server_info(url)
     names = list(info.tasks) if split is None else [split]
-    splits = (_fetch(url, f"{info.env_name}/tasks", _Tasks, {"split": name}) for name in names)
-    return [task.task_id for listed in splits for task in listed.tasks]
+    return [task_id for name in names for task_id in _split_ids(url, info.env_name, name)]
+
+
+def _split_ids(url: str, env_name: str, split: str) -> Iterator[str]:
+    for start in range(0, MOST_TASKS, _PAGE):
+        page = _fetch(
+            url, f"{env_name}/task_range", _Tasks, {"split": split, "start": start, "stop": start + _PAGE}
+        )
+        yield from (task.task_id for task in page.tasks)
+        if len(page.tasks) < _PAGE:
+            return
+    raise ReplanError(f"{url} lists over {MOST_TASKS:,} tasks in a split, which is the limit.")
 
 
 class RemoteEpisode:
@@ -86,7 +105,7 @@ class RemoteEpisode:
                 close_timeout=1,
                 ping_interval=ping_interval or None,
                 ping_timeout=timeout,
-                max_size=None,
+                max_size=MOST_ANSWER_BYTES,
                 compression=None,
                 proxy=None if _is_local(url) else True,
             )
@@ -190,6 +209,11 @@ def _fetch(url: str, path: str, kind: type[S], body: object = None) -> S:
     try:
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if _is_local(url) else None))
         with opener.open(request, timeout=300) as response:
-            return msgspec.json.decode(response.read(), type=kind)
+            answer = response.read(MOST_ANSWER_BYTES + 1)
+        if len(answer) > MOST_ANSWER_BYTES:
+            raise ValueError(f"an answer has at most {MOST_ANSWER_BYTES // MB} MB")
+        return msgspec.json.decode(answer, type=kind)
     except (OSError, HTTPException, ValueError) as error:
+        if isinstance(error, HTTPError) and error.code == 400:
+            raise ReplanError(f"{url} answers: {error.read(300).decode(errors='replace')}") from None
         raise ReplanError(f"No replan server answers at {url}: {getattr(error, 'reason', error)}.") from None

@@ -1,19 +1,22 @@
 """One session's environment. It carries actions to an `Episode` and back, and has no rules of its own."""
 
 import time
-import uuid
 from abc import abstractmethod
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any, ClassVar
 
 from fastapi import HTTPException
 
 from replan.core.episode import Episode, Step
-from replan.core.errors import ReplanError, shown
+from replan.core.errors import ReplanError
+from replan.core.task import Task
+from replan.serve.errors import status_of
 from replan.serve.framework import Action, Environment, EnvironmentMetadata, Observation, Rubric, State
 from replan.serve.host import Host, Play
 from replan.serve.messages import SentStep
+from replan.serve.resets import Reset, read_reset
 from replan.serve.rubric import plan_rubric
 
 _NO_EPISODE = (
@@ -72,18 +75,9 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
     def _observation(self, sent: SentStep, step: Step, metadata: dict[str, Any]) -> Observation: ...
 
     def reset(self, /, seed: object = None, episode_id: object = None, **given: Any) -> Observation:
-        """Start an episode. Unknown keywords are ignored, as trainers pass whole dataset rows."""
-        try:
-            task = self.host.pack.pick(given.get("task_id"), given.get("split"), given.get("index"), seed)
-            chosen = {name: given[name] for name in ("detail", "reward") if given.get(name) is not None}
-            options = replace(self.host.options, **chosen)
-            play = self.host.start(task, options, _episode_id(episode_id), self._resumable(given))
-        except ReplanError as error:
-            raise HTTPException(400, str(error)) from None
-        self.close()
-        self.play = play
-        self.rubric.reset()
-        return self._first_observation(play)
+        with _as_http_error():
+            reset = self._read(given | {"seed": seed, "episode_id": episode_id})
+            return self._start(reset, self.host.task(reset.task_id))
 
     def step(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
         sent = self._sent(action)
@@ -101,7 +95,10 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
     async def reset_async(
         self, /, seed: object = None, episode_id: object = None, **given: Any
     ) -> Observation:
-        return await self.host.work(lambda: self.reset(seed, episode_id, **given))
+        with _as_http_error():
+            reset = await self.host.work(lambda: self._read(given | {"seed": seed, "episode_id": episode_id}))
+            task = await self.host.find_task(reset.task_id)  # others play on during a proof
+            return await self.host.work(lambda: self._start(reset, task))
 
     async def step_async(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
         began = time.perf_counter()
@@ -114,6 +111,7 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
         if self.play is None:
             return EpisodeState()
         episode = self.play.episode
+        stage: dict[str, Any] = {"stage": episode.stage} if episode.task.live else {}
         return EpisodeState(
             episode_id=self.play.episode_id,
             step_count=self.play.steps,
@@ -124,6 +122,7 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
             done=episode.done,
             reward=episode.reward if episode.done else None,
             grade=episode.grade_fields(),
+            **stage,
         )
 
     def get_metadata(self) -> EnvironmentMetadata:
@@ -135,13 +134,18 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
         if play:
             self.host.leave(play)
 
-    def _resumable(self, given: dict[str, Any]) -> bool:
-        resumable = given.get("resumable")
-        if resumable not in (None, False, True):
-            raise ReplanError(f"resumable must be true or false, not {shown(resumable)}.")
-        if resumable and self.host.options.style != "tools":
-            raise ReplanError("Only the tools style has resumable episodes.")
-        return bool(resumable)
+    def _read(self, given: dict[str, Any]) -> Reset:
+        return read_reset(given, self.host.pack, self.host.options)
+
+    def _start(self, reset: Reset, task: Task) -> Observation:
+        play = self.host.start(task, reset)
+        self.close()
+        self.play = play
+        self.rubric.reset()
+        observation = self._first_observation(play)
+        if reset.unknown:
+            observation.metadata["unknown_arguments"] = reset.unknown
+        return observation
 
     def _find(self, sent: SentStep) -> Play:
         """The episode that a step is for. Having none is an error, never a reward of 0."""
@@ -158,12 +162,13 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
         return play
 
 
-def _episode_id(given: object) -> str:
-    if given is None:
-        return str(uuid.uuid4())
-    if not isinstance(given, str | int) or len(str(given)) > 255:
-        raise ReplanError(f"episode_id must be text of at most 255 characters, not {shown(given)}.")
-    return str(given)
+@contextmanager
+def _as_http_error() -> Iterator[None]:
+    """The one kind of error whose reason OpenEnv shows on every route."""
+    try:
+        yield
+    except ReplanError as error:
+        raise HTTPException(status_of(error), str(error)) from None
 
 
 def _ending(play: Play) -> dict[str, Any]:

@@ -9,14 +9,14 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import TypeVar
 
-from fastapi import HTTPException
-
 from replan.core.episode import Episode, Step
-from replan.core.options import EpisodeOptions
 from replan.core.task import Task
+from replan.serve.errors import BusyError
 from replan.serve.metrics import Metrics
+from replan.serve.prover import Prover
+from replan.serve.resets import Reset
 from replan.serve.settings import Settings
-from replan.serve.viewer import Live
+from replan.serve.viewer import Watch
 
 R = TypeVar("R")
 
@@ -38,10 +38,11 @@ class Play:
 class Host:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.pack = settings.served_pack()
+        self.pack = settings.valid_pack()
         self.options = settings.episode_options()
-        self.live = Live() if settings.watch else None
+        self.watch = Watch() if settings.watch else None
         self.metrics = Metrics()
+        self.prover = Prover(self.pack.world, settings.workers, settings.max_proofs, self.metrics)
         self.metrics.resumable.set_function(lambda: len(self._playing) + len(self._finished))
         # Resumable episodes by token, the least recently used first.
         self._playing: OrderedDict[str, Play] = OrderedDict()
@@ -70,21 +71,33 @@ class Host:
             if time.monotonic() - began > _SLOW_JOB_SECONDS:
                 self._wary_until = time.monotonic() + _WARY_SECONDS
 
-    def start(self, task: Task, options: EpisodeOptions, episode_id: str, resumable: bool) -> Play:
+    def task(self, task_id: str) -> Task:
+        """The task of an id that is on offer. It waits for a generated one, so keep it off the event loop."""
+        return self.prover.prove(task_id).result() if self.pack.needs_proof(task_id) else self.pack[task_id]
+
+    async def find_task(self, task_id: str) -> Task:
+        """`task`, for the event loop."""
+        if not self.pack.needs_proof(task_id):
+            return self.pack[task_id]
+        return await asyncio.shield(asyncio.wrap_future(self.prover.prove(task_id)))
+
+    def start(self, task: Task, reset: Reset) -> Play:
+        play = Play(Episode(task, **asdict(reset.options)), reset.episode_id)
         with self._lock:
-            if resumable:
+            if reset.resumable:
                 self._make_room()
-            episode = self.live.start(task, options) if self.live else Episode(task, **asdict(options))
-            play = Play(episode, episode_id)
-            if resumable:
                 play.token = f"replan-token-{secrets.token_urlsafe(24)}"
                 self._playing[play.token] = play
+        if self.watch:
+            self.watch.start(play.episode)
         self.metrics.started.inc()
         return play
 
     def step(self, play: Play, act: Callable[[Episode], Step]) -> Step:
         was_done = play.episode.done
         step = act(play.episode)
+        if self.watch:
+            self.watch.note(play.episode)
         play.episode.forget()
         play.steps += 1
         if step.done and not was_done:
@@ -114,16 +127,15 @@ class Host:
     def _drop(self, play: Play) -> None:
         if not play.episode.done:
             self.metrics.ended.labels("abandoned").inc()
-            if self.live:
-                self.live.leave(play.episode)
+            if self.watch:
+                self.watch.leave(play.episode)
 
     def _make_room(self) -> None:
         most = self.settings.max_resumable
         if len(self._playing) >= most:
-            raise HTTPException(
-                429,
+            raise BusyError(
                 f"The server already keeps its limit of {most} unfinished resumable episodes. "
-                "Finish some, try again later, or raise --max-resumable.",
+                "Finish some, try again later, or raise --max-resumable."
             )
         if len(self._playing) + len(self._finished) >= most:
             self._finished.popitem(last=False)

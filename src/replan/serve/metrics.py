@@ -22,6 +22,9 @@ class Metrics:
         self.started = Counter("replan_episodes_started", "Episodes started.", registry=registry)
         self.ended = Counter("replan_episodes", "Episodes, by how they ended.", ["end"], registry=registry)
         self.lost_steps = Counter("replan_lost_steps", "Steps that found no episode.", registry=registry)
+        self.proofs = Counter("replan_proofs", "Generated tasks that were proven.", registry=registry)
+        self.proofs_waiting = Gauge("replan_proofs_waiting", "Proofs queued or running.", registry=registry)
+        self.workers_lost = Counter("replan_workers_lost", "Workers that died.", registry=registry)
         self.step_seconds = Histogram(
             "replan_step_seconds", "A step's time, its wait included.", buckets=_SECONDS, registry=registry
         )

@@ -9,15 +9,20 @@ from cyclopts import App, CycloptsError, Parameter
 from cyclopts.config import Env
 from cyclopts.validators import Number
 
-from replan.core.errors import ReplanError, shown
-from replan.core.options import EpisodeOptions
+from replan.core.errors import ReplanError
+from replan.core.limits import whole_number
+from replan.core.options import MOST_CALLS, EpisodeOptions
 from replan.core.pack import Pack
 from replan.core.task_list import read_task_list
 from replan.worlds import WORLDS, world_pack
 
 VARIABLES = Env("REPLAN_", command=False)
 
-_POSITIVE = Parameter(validator=Number(gt=0))
+MOST_SECONDS = 10**9
+
+_SECONDS = Parameter(validator=Number(gt=0, lte=MOST_SECONDS))
+_COUNT = Parameter(validator=Number(gt=0, lte=1_000_000))
+_WORKERS = max(1, min(4, (os.cpu_count() or 1) - 1))  # a core is left for the episodes
 _SWITCH = Parameter(negative="")
 
 
@@ -35,7 +40,7 @@ class Settings:
     pack
         A pack or published tasks.jsonl, instead of the shipped pack.
     split
-        Serve only this split. May be given more than once.
+        Serve only this split, and generated tasks with train. May be given more than once.
     tasks
         Serve only the tasks whose ids this file lists, one a line.
     host
@@ -46,6 +51,10 @@ class Settings:
         Sessions open at once.
     max_resumable
         Resumable episodes kept. Finished ones make room for new ones.
+    workers
+        Processes that prove generated tasks. Each starts when it is first needed.
+    max_proofs
+        Generated tasks that may wait for their proofs.
     idle_timeout
         Seconds of silence after which a session or a resumable episode is reclaimed.
     ping_interval
@@ -53,7 +62,7 @@ class Settings:
     ping_timeout
         Seconds that a client may take to answer a ping.
     watch
-        Show live and recent episodes in the viewer.
+        Show current and recent episodes on the viewer's Watch page.
     map
         A GeoJSON file that replaces the drawn scenery in the viewer's 3D replay.
     web
@@ -70,12 +79,14 @@ class Settings:
     host: str = "127.0.0.1"
     port: Annotated[int, Parameter(validator=Number(gte=0, lte=65535))] = 8000
     max_sessions: Annotated[
-        int, _POSITIVE, Parameter(env_var=["REPLAN_MAX_SESSIONS", "MAX_CONCURRENT_ENVS"])
+        int, _COUNT, Parameter(env_var=["REPLAN_MAX_SESSIONS", "MAX_CONCURRENT_ENVS"])
     ] = 1024
-    max_resumable: Annotated[int, _POSITIVE] = 4096
-    idle_timeout: Annotated[float, _POSITIVE] = 3600
-    ping_interval: Annotated[float, Parameter(validator=Number(gte=0))] = 30
-    ping_timeout: Annotated[float, _POSITIVE] = 3600
+    max_resumable: Annotated[int, _COUNT] = 4096
+    workers: Annotated[int, Parameter(validator=Number(gt=0, lte=256))] = _WORKERS
+    max_proofs: Annotated[int, _COUNT] = 256
+    idle_timeout: Annotated[float, _SECONDS] = 3600
+    ping_interval: Annotated[float, Parameter(validator=Number(gte=0, lte=MOST_SECONDS))] = 30
+    ping_timeout: Annotated[float, _SECONDS] = 3600
     watch: Annotated[bool, _SWITCH] = False
     map: Path | None = None
     web: bool = True
@@ -86,7 +97,15 @@ class Settings:
         if self.tasks:
             pack = pack.subset(read_task_list(self.tasks))
         if self.split:
-            pack = pack.subset([task_id for split in self.split for task_id in pack.ids(split)])
+            ids = [task_id for split in self.split for task_id in pack.ids(split)]
+            pack = pack.subset(ids, generates=pack.generates and "train" in self.split)
+        return pack
+
+    def valid_pack(self) -> Pack:
+        """`served_pack`, refused if a task in it could not be played. The tests vouch for a shipped one."""
+        pack = self.served_pack()
+        if self.pack or not pack.world.pack_path.is_relative_to(Path(__file__).parents[1]):
+            pack.validate()
         return pack
 
     def episode_options(self) -> EpisodeOptions:
@@ -114,6 +133,6 @@ def settings_from_variables(world: str | None) -> Settings:
 
 def _whole(variable: str) -> int | None:
     text = os.environ.get(variable, "").strip()
-    if text and not text.isdecimal():
-        raise ReplanError(f"{variable} must be a whole number, not {shown(text)}.")
-    return int(text) if text else None
+    if not text:
+        return None
+    return whole_number(int(text) if text.isdecimal() and len(text) < 20 else text, variable, 0, MOST_CALLS)

@@ -8,16 +8,20 @@ from typing import Any
 import msgspec
 from fastapi import APIRouter, Response
 
-from replan.core.pack import Pack
+from replan.core.task import Task
 from replan.serve.framework import GetTaskRangeRequest, GetTaskRequest, ListTasksRequest
+from replan.serve.host import Host
 
 
-def task_api(pack: Pack) -> APIRouter:
+def task_api(host: Host) -> APIRouter:
+    """The routes that list tasks. Of a live task they give what is known at the start."""
+    pack = host.pack
     name = pack.world.env_name
     router = APIRouter(prefix=f"/{name}", tags=["Task API"])
 
     def rows(split: str, part: slice) -> list[msgspec.Raw]:
-        return [_row(pack, task_id, index) for index, task_id in list(enumerate(pack.ids(split)))[part]]
+        places = list(enumerate(pack.ids(split)))[part]
+        return [_row(host.task(task_id), index) for index, task_id in places]
 
     @router.get("/splits")
     async def splits() -> list[dict[str, Any]]:
@@ -32,8 +36,8 @@ def task_api(pack: Pack) -> APIRouter:
 
     @router.post("/task")
     def task(request: GetTaskRequest) -> Response:
-        picked = pack.pick(split=request.split, index=request.index)
-        return _json({"task": _row(pack, picked.id, request.index)})
+        task_id = pack.choose(split=request.split, index=request.index)
+        return _json({"task": _row(host.task(task_id), request.index)})
 
     @router.post("/task_range")
     def task_range(request: GetTaskRangeRequest) -> Response:
@@ -46,8 +50,8 @@ def task_api(pack: Pack) -> APIRouter:
     return router
 
 
-def _row(pack: Pack, task_id: str, index: int) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.json.encode({**msgspec.to_builtins(pack[task_id].public), "index": index}))
+def _row(task: Task, index: int) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode({**msgspec.to_builtins(task.public), "index": index}))
 
 
 def _json(value: object) -> Response:

@@ -1,6 +1,5 @@
 """Replaying tasks against a server with plans whose rewards are known."""
 
-import json
 import os
 import re
 import subprocess
@@ -9,27 +8,17 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
+from replan.core.episode import Step
 from replan.core.errors import ReplanError
 from replan.core.grading import RewardName
-from replan.core.options import EpisodeOptions, Style
+from replan.core.options import Style
 from replan.core.pack import Pack
-from replan.core.plans import Plan
 from replan.serve.client import LostEpisodeError, RemoteEpisode, served_ids, server_info
-
-
-@dataclass(frozen=True)
-class Probe:
-    """One way to play a task, given its optimal plan, and what all its steps together must pay."""
-
-    name: str
-    expected: str
-    holds: Callable[[float], bool]
-    calls: Callable[[Plan], Sequence[tuple[str, object]]]  # each a tool and a plan
+from replan.serve.probes import Answer, Probe, answer_to, probes
 
 
 class Miss(msgspec.Struct):
@@ -37,7 +26,7 @@ class Miss(msgspec.Struct):
     why: str
 
 
-class Outcome(msgspec.Struct):
+class Tally(msgspec.Struct):
     """One probe, over all the tasks."""
 
     probe: str
@@ -47,6 +36,14 @@ class Outcome(msgspec.Struct):
     highest: float | None = None
     misses: list[Miss] = []
 
+    def add(self, task_id: str, paid: float, fault: str | None) -> None:
+        self.lowest = paid if self.lowest is None else min(paid, self.lowest)
+        self.highest = paid if self.highest is None else max(paid, self.highest)
+        if fault:
+            self.misses.append(Miss(task_id, fault))
+        else:
+            self.passed += 1
+
 
 class Report(msgspec.Struct):
     ok: bool
@@ -54,73 +51,61 @@ class Report(msgspec.Struct):
     style: str
     reward: str
     tasks: int
-    outcomes: list[Outcome]
-
-
-def probes(options: EpisodeOptions) -> list[Probe]:
-    check, submit = "check_plan", "submit_plan"
-    one, zero = ("= 1", lambda paid: paid == 1), ("= 0", lambda paid: paid == 0)
-    illegal = ("< 0.2", lambda paid: 0 <= paid < 0.2)
-    checks = min(1, options.calls - 1)
-    finishing = [Probe("finishing", *zero, lambda _: [("finish", None)])] if options.style == "arena" else []
-    return [
-        Probe("optimum, checked first", *one, lambda best: [(check, best)] * checks + [(submit, best)]),
-        Probe("optimum as a JSON string", *one, lambda best: [(submit, json.dumps(best))]),
-        Probe("optimum submitted twice", *one, lambda best: [(submit, best)] * 2),
-        Probe("empty plan", "< 1", lambda paid: 0 <= paid < 1, lambda _: [(submit, [])]),
-        Probe("nonsense", *illegal, lambda _: [(submit, "nonsense")]),
-        Probe("optimum with a nonsense entry", *illegal, lambda best: [(submit, [*best, {"nonsense": 1}])]),
-        *finishing,
-        Probe("every reply spent on checks", *zero, lambda best: [(check, best)] * options.calls),
-    ]
+    outcomes: list[Tally]
 
 
 def verify(url: str, pack: Pack, task_ids: Sequence[str], advance: Callable[[], object]) -> Report:
     """Play every probe on each of these tasks, and call `advance` after each task."""
     options = server_info(url).options
-    outcomes = {probe: Outcome(probe.name, probe.expected) for probe in probes(options)}
+    tallies = {probe: Tally(probe.name, probe.pays.text) for probe in probes(options)}
     episode = None
-    for task_id in task_ids:
-        for probe, outcome in outcomes.items():
-            episode = episode or RemoteEpisode(url, task_id)  # a server that is gone ends the run here
+    for task in map(pack.parse, task_ids):
+        answer = answer_to(task, options.reward)
+        for probe in (probe for probe in tallies if probe.live == task.live):
+            episode = episode or RemoteEpisode(url, task.id)  # a server that is gone ends the run here
             try:
-                episode.reset(task_id)
-                for tool, plan in probe.calls(pack[task_id].reference.optimal_plan):
-                    episode.call(tool, plan)
-                _record(outcome, probe, task_id, episode)
+                episode.reset(task.id)
+                steps = [episode.call(tool, plan) for tool, plan in probe.moves(answer.commits)]
+                tallies[probe].add(task.id, episode.reward, _fault(probe, answer, steps))
             except LostEpisodeError as error:
-                outcome.misses.append(Miss(task_id, str(error)))
+                tallies[probe].misses.append(Miss(task.id, str(error)))
                 episode = None
         advance()
     if episode:
         episode.close()
-    ok = not any(outcome.misses for outcome in outcomes.values())
-    return Report(ok, pack.world.name, options.style, options.reward, len(task_ids), list(outcomes.values()))
+    played = [tally for tally in tallies.values() if tally.passed or tally.misses]
+    ok = not any(tally.misses for tally in played)
+    return Report(ok, pack.world.name, options.style, options.reward, len(task_ids), played)
 
 
-def _record(outcome: Outcome, probe: Probe, task_id: str, episode: RemoteEpisode) -> None:
-    paid = episode.reward
-    outcome.lowest = paid if outcome.lowest is None else min(paid, outcome.lowest)
-    outcome.highest = paid if outcome.highest is None else max(paid, outcome.highest)
-    if not episode.done:
-        outcome.misses.append(Miss(task_id, "The episode did not end."))
-    elif not probe.holds(paid):
-        outcome.misses.append(Miss(task_id, f"It paid {paid}."))
-    else:
-        outcome.passed += 1
+def _fault(probe: Probe, answer: Answer, steps: Sequence[Step]) -> str | None:
+    paid = sum(step.reward for step in steps)
+    if not steps[-1].done:
+        return "The episode did not end."
+    if any(step.reward for step in steps if not step.done):
+        return "It paid before the end."
+    return None if probe.pays.holds(paid, answer) else f"It paid {paid}."
 
 
-def ids_to_verify(url: str, pack: Pack, style: Style | None, reward: RewardName | None) -> list[str]:
-    """The tasks that the server offers, all of which the pack must hold the answers to."""
+def require_game(url: str, pack: Pack, style: Style | None, reward: RewardName | None) -> None:
+    """Refuse a server of another world, style or reward."""
     info = server_info(url)
     wishes = ((info.world, pack.world.name), (info.options.style, style), (info.options.reward, reward))
     for served, wanted in wishes:
         if wanted not in (None, served):
             raise ReplanError(f"{url} serves {served}, not {wanted}.")
+
+
+def ids_to_verify(url: str, pack: Pack, wanted: Pack) -> list[str]:
+    """The wanted tasks that the server offers. The pack must hold the answers to all that it lists."""
+    info = server_info(url)
     task_ids = served_ids(url)
-    if strange := [task_id for task_id in task_ids if task_id not in pack]:
+    for split in info.other_splits:
+        task_ids += served_ids(url, split) if split in wanted.counts else []
+    if strange := [task_id for task_id in task_ids if not pack.offers(task_id)]:
         raise ReplanError(f"{url} serves tasks that this pack lacks, such as {strange[0]}. Give its --pack.")
-    return task_ids
+    generated = [task_id for task_id in wanted.ids() if info.generates and wanted.needs_proof(task_id)]
+    return list(dict.fromkeys([*filter(wanted.offers, task_ids), *generated]))
 
 
 @contextmanager

@@ -119,7 +119,7 @@ async function start() {
   document.title = `replan: ${info.world}`;
   document.querySelector("iframe").src = `../viewer/?embed#/tasks/${encodeURIComponent(info.world)}`;
   const splits = Object.entries(info.tasks).map(([split, size]) => new Option(`${split} (${size})`, split));
-  byId("split").append(...splits);
+  byId("split").append(...splits, ...info.other_splits.map((split) => new Option(split)));
   byId("tools").append(...listed.observation.tools.map(toolChoice));
   if (state.first) {
     byId("split").value = state.first.split;

@@ -1,0 +1,53 @@
+"""A process that proves generated tasks: `python -m replan.serve.worker WORLD`.
+
+It reads one task id a line, and answers each with one line. It ends when its input closes, as that does
+however the server ends.
+"""
+
+import os
+import queue
+import sys
+import threading
+
+import msgspec
+
+from replan.core.errors import ReplanError
+from replan.core.generation import rebuild
+from replan.core.task_line import encode_task
+from replan.worlds import WORLDS
+
+
+class Proof(msgspec.Struct):
+    """A worker's answer: the task, or why there is none."""
+
+    task: bytes = b""
+    problem: str | None = None
+
+
+def _prove(world: str, task_id: str) -> Proof:
+    try:
+        return Proof(encode_task(rebuild(WORLDS[world], task_id)))
+    except ReplanError as error:
+        return Proof(problem=str(error))
+
+
+def _listen(asked: "queue.Queue[str]") -> None:
+    for line in sys.stdin:
+        asked.put(msgspec.json.decode(line, type=str))
+    os._exit(0)  # in the middle of a proof, too
+
+
+def _work(world: str) -> None:
+    if sys.platform != "win32":
+        os.nice(10)  # episodes in play come first
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a world or a solver prints goes to the log
+    asked: queue.Queue[str] = queue.Queue()
+    threading.Thread(target=_listen, args=(asked,), daemon=True).start()
+    while True:
+        answers.write(msgspec.json.encode(_prove(world, asked.get())) + b"\n")
+        answers.flush()
+
+
+if __name__ == "__main__":
+    _work(sys.argv[1])

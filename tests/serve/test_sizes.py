@@ -1,0 +1,54 @@
+"""Whatever plan is sent, the last observation fits a context, and the server keeps little of it."""
+
+import json
+
+import pytest
+
+import replan
+from replan.serve.framework import CallToolAction
+from replan.serve.host import Host
+from replan.serve.settings import Settings
+from replan.serve.tools import ToolsEnvironment
+from tests.serve.wire import action, post, wire
+from tests.serve.worst_plans import largest_task, worst_plans
+
+MOST_CHARS = 16_000
+LABEL = "\N{TRAIN}" * 255
+
+
+@pytest.mark.parametrize(("name", "world"), [("tools", "rail"), ("tight", "port")])
+def test_the_whole_last_message_is_small_on_every_route(request, name, world):
+    server = request.getfixturevalue(name)
+    task = largest_task(replan.load_pack(world), "eval")
+    for plan in worst_plans(task):
+        with wire(server) as client:
+            first = client.reset(task_id=task.id, episode_id=LABEL, resumable=True, detail="full")
+            sent = action("submit_plan", plan=plan, episode_token=first["metadata"]["episode_token"])
+            client.socket.send(json.dumps({"type": "step", "data": sent}))
+            messages = [client.socket.recv(120)]
+        rpc = {"jsonrpc": "2.0", "method": "tools/call", "params": {"name": "submit_plan", **sent}}
+        messages += [post(server, "/step", {"action": sent}).text, post(server, "/mcp", rpc).text]
+        assert all("end_reason" in message for message in messages)
+        assert max(map(len, messages)) <= MOST_CHARS
+
+
+def test_the_whole_last_message_is_small_in_the_arena_style(arena, port):
+    task = port.pick(index=0)
+    with wire(arena) as client:
+        for plan in worst_plans(task):
+            client.reset(task_id=task.id, episode_id=LABEL)
+            last = client.ask("step", {"tool": "submit_plan", "plan": plan})
+            assert last["done"]
+            assert len(json.dumps(last, ensure_ascii=False)) <= MOST_CHARS
+
+
+def test_a_served_episode_keeps_no_plan_and_no_verdict(port):
+    task = largest_task(port, "eval")
+    plan = worst_plans(task)[0]
+    environment = ToolsEnvironment(Host(Settings("port")))
+    environment.reset(task_id=task.id)
+    for tool in ("check_plan", "submit_plan"):
+        environment.step(CallToolAction(tool_name=tool, arguments={"plan": plan}))
+    episode, whole = environment.play.episode, replan.grade(task, plan)
+    assert (episode.history, episode.grade.verdict, episode.grade.violations) == ([], None, ())
+    assert environment.state.grade["violations_total"] == len(whole.violations) > 100
