@@ -1,5 +1,9 @@
-"""The port world, in which the plan ["wait", FOLDER] is not graded until FOLDER/go exists."""
+"""The port world, which tests can hold up.
 
+The plan ["wait", FOLDER] is not graded until FOLDER/go exists, and no proof ends while $HOLD_PROOFS exists.
+"""
+
+import os
 import time
 from pathlib import Path
 
@@ -15,6 +19,15 @@ class SlowWorld(type(port.WORLD)):
         if entries == ["slow"]:
             time.sleep(0.2)
         return super().simulate(task, entries)
+
+    def solve(self, task, limits):
+        hold = Path(os.environ["HOLD_PROOFS"])
+        assert not task.task_id.endswith("-seed-13"), "An unlucky seed."
+        print("A world may print.", flush=True)
+        while hold.exists():
+            hold.with_name(f"proving-{os.getpid()}").touch()
+            time.sleep(0.02)
+        return super().solve(task, limits)
 
 
 WORLD = SlowWorld()

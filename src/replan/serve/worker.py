@@ -8,6 +8,7 @@ import os
 import queue
 import sys
 import threading
+import traceback
 
 import msgspec
 
@@ -29,6 +30,9 @@ def _prove(world: str, task_id: str) -> Proof:
         return Proof(encode_task(rebuild(WORLDS[world], task_id)))
     except ReplanError as error:
         return Proof(problem=str(error))
+    except Exception:  # another worker would only fail in the same way
+        traceback.print_exc()
+        return Proof(problem="Its generator or solver failed: see the server's log. Take another seed.")
 
 
 def _listen(asked: "queue.Queue[str]") -> None:
