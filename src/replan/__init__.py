@@ -8,6 +8,7 @@ from replan.api import generate, levels, plot, policies, policy, tools
 from replan.contract import check_world
 from replan.core.episode import Episode, Step
 from replan.core.errors import ReplanError
+from replan.core.explaining import Explanation, explain
 from replan.core.grading import Grade, grade
 from replan.core.pack import Pack
 from replan.core.repairing import Repair, repair
@@ -17,6 +18,7 @@ from replan.worlds import load_pack
 
 __all__ = [
     "Episode",
+    "Explanation",
     "Grade",
     "Pack",
     "Repair",
@@ -26,6 +28,7 @@ __all__ = [
     "Task",
     "__version__",
     "check_world",
+    "explain",
     "generate",
     "grade",
     "levels",

@@ -1,14 +1,14 @@
 """The tasks and plans that the contract is tried on."""
 
-import copy
 from collections.abc import Callable, Iterator
 from itertools import product
 from random import Random
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from replan.core.errors import ReplanError
 from replan.core.pack import Pack
 from replan.core.plans import Plan
+from replan.core.slips import slipped
 from replan.core.task import Task
 
 X = TypeVar("X")
@@ -52,7 +52,9 @@ class Sample:
         """Each policy's plan, and the optimum with one slip."""
         random = Random(task.id)
         yield from (policy(task.public) for policy in self.world.policies.values())
-        yield from (_slipped(random, task.reference.optimal_plan) for _ in range(slips))
+        yield from (
+            slipped(task.reference.optimal_plan, self.world.subject_key, random) for _ in range(slips)
+        )
 
     def junk_plans(self, task: Task) -> Iterator[object]:
         """Junk as the plan, as each field of an entry, and as every entry of a long plan."""
@@ -82,16 +84,3 @@ def optional_part(get: Callable[[], X]) -> X:
 def left_out_unless(written: object) -> None:
     if not written:
         raise _LeftOutError
-
-
-def _slipped(random: Random, optimal: Plan) -> Plan:
-    """One entry dropped, nudged, or short of a key."""
-    plan = copy.deepcopy(optimal)
-    entry: dict[str, Any] = plan.pop(random.randrange(len(plan))) if plan else {}
-    numbers = [key for key, value in entry.items() if type(value) is int]
-    move = random.choice(["drop", "nudge", "nudge", "thin"])
-    if move == "nudge" and numbers:
-        entry[random.choice(numbers)] += random.choice([-2, -1, 1, 2])
-    elif move == "thin" and entry:
-        del entry[random.choice(list(entry))]
-    return plan if move == "drop" else [*plan, entry]

@@ -44,8 +44,10 @@ def read_chunks(path: Path, what: str, most: int) -> Iterator[bytes]:
                 if packed and size > _ALWAYS_UNPACKED and size > _MOST_UNPACKING * file.tell():
                     raise ReplanError(f"{path} unpacks to over {_MOST_UNPACKING} times its size.")
                 yield chunk
-    except (OSError, EOFError, zlib.error) as error:
-        raise ReplanError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise ReplanError(f"{path} is damaged or cut short. Copy or download it again.") from None
+    except OSError as error:
+        raise ReplanError(f"Cannot read {path}: {error.strerror or error}.") from None
 
 
 def _stated_size(file: BinaryIO, packed: bool) -> int:
