@@ -14,9 +14,11 @@ from replan.core.pack import Pack
 from replan.core.repairing import Repair, repair
 from replan.core.solving import Solution, solve
 from replan.core.task import Task
+from replan.curriculum import Curriculum
 from replan.worlds import load_pack
 
 __all__ = [
+    "Curriculum",
     "Episode",
     "Explanation",
     "Grade",
