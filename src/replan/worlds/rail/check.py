@@ -2,20 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
 
-from replan.core.world import Detail
+from replan.core.fitting import estimate_tokens, fit
+from replan.core.plans import compact
+from replan.core.world import CHECK_TOKENS, Detail
+from replan.worlds.rail.breaks import break_lines, grouped
 from replan.worlds.rail.clock import clock
+from replan.worlds.rail.frozen import is_over
 from replan.worlds.rail.layout import TrainPath
 from replan.worlds.rail.task import RailTask
 from replan.worlds.rail.verdict import Journey, RailVerdict, RailViolation
 
-_SPELLED_OUT = 16  # breaks that come with their times: mending these moves the later ones anyway
-# In Qwen tokens: what a check aims to stay within, and what its parts take.
-_BUDGET, _PER_CHARACTER, _PER_LINE, _PER_ROW = 2200, 0.66, 11, 32
+# In Qwen tokens.
+_FOR_BREAKS = 1_200  # at most, which leaves room for the trains' times
+_FRAME = 100  # the keys, the cost parts, and the lines that count what is left out
+_SHORT_CHECK = 640  # trains get rows while a check stays within this
+_PER_ROW = 32  # more than the same train takes as a line
+_LETTERS_A_TOKEN = 3  # at most, which bounds the length too
 
 
 class _Change(Struct, frozen=True, gc=False):
@@ -25,17 +31,16 @@ class _Change(Struct, frozen=True, gc=False):
 
 
 def check_fields(task: RailTask, verdict: RailVerdict, detail: Detail) -> dict[str, Any]:
-    """The original's keys. Rows are dear, so trains that would burst the budget follow as lines of text."""
-    groups, changes = _grouped(verdict.violations), list(_changed(task, verdict, detail))
-    violations = _violations(task, groups, detail)
-    characters = sum(map(len, violations)) + sum(len(change.times) for change in changes)
-    spare = _BUDGET - _PER_CHARACTER * characters - _PER_LINE * len(changes)
-    rows = len(changes) if detail == "full" else max(1, int(spare // _PER_ROW))
-    breaks: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for violation in verdict.violations:
-        for train in violation.trains:
-            breaks[train][violation.rule] = None
-    fields = {
+    """RailSimEnv's keys. Rows are dear, so a long check has one, and the other trains follow as lines."""
+    groups, changes = grouped(verdict.violations), list(_changed(task, verdict, detail))
+    violations = _fitted(break_lines(task, groups, detail), _FOR_BREAKS, detail)
+    room = CHECK_TOKENS - _FRAME - _tokens(violations)
+    if detail == "full":
+        rows = [_row(change, verdict.violations) for change in changes]
+    else:
+        rows = _first_rows(task, verdict, changes, room)
+    more = _fitted(_train_lines(task, changes[len(rows) :]), room - _measure(compact(rows)), detail)
+    return {
         "cost_parts": {
             "delay": verdict.delay_cost,
             "unserved_stops": verdict.unserved_cost,
@@ -43,31 +48,54 @@ def check_fields(task: RailTask, verdict: RailVerdict, detail: Detail) -> dict[s
         },
         "violations_total": len(groups),
         "violations": violations,
-        "trains": [
-            {
-                "train": change.journey.train,
-                "set": change.journey.unit,
-                "runs": change.runs,
-                "delay": change.journey.delay,
-                "unserved_stops": change.journey.unserved,
-                "times": change.times,
-                "breaks": [*breaks.get(change.journey.train, ())],
-            }
-            for change in changes[:rows]
-        ],
-    }
-    if changes[rows:]:
-        fields["more_trains"] = _train_lines(task, changes[rows:])
-    return fields
+        "trains": rows,
+    } | ({"more_trains": more} if more else {})
 
 
 def check_lines(task: RailTask, verdict: RailVerdict, detail: Detail) -> list[str]:
+    """The breaks, the cost parts, and the trains that depart from their timetable."""
+    violations = _fitted(break_lines(task, grouped(verdict.violations), detail), _FOR_BREAKS, detail)
+    room = CHECK_TOKENS - _FRAME - _tokens(violations)
     return [
-        *_violations(task, _grouped(verdict.violations), detail),
+        *violations,
         f"Cost parts: delay {verdict.delay_cost}, unserved stops {verdict.unserved_cost}, "
         f"handed on to next duties {verdict.handed_on_cost}.",
-        *_train_lines(task, _changed(task, verdict, detail)),
+        *_fitted(_train_lines(task, _changed(task, verdict, detail)), room, detail),
     ]
+
+
+def _fitted(lines: list[str], tokens: int, detail: Detail) -> list[str]:
+    return lines if detail == "full" else fit(lines, tokens, _measure)
+
+
+def _measure(text: str) -> int:
+    return max(estimate_tokens(text), len(text) // _LETTERS_A_TOKEN)
+
+
+def _tokens(lines: Sequence[str]) -> int:
+    return _measure(",,".join(lines))
+
+
+def _first_rows(
+    task: RailTask, verdict: RailVerdict, changes: Sequence[_Change], room: int
+) -> list[dict[str, Any]]:
+    """As many as keep the check short, and at least one if there is `room` for it."""
+    spare = _SHORT_CHECK - (CHECK_TOKENS - room) - _tokens(_train_lines(task, changes))
+    rows = [_row(change, verdict.violations) for change in changes[: max(1, spare // _PER_ROW)]]
+    return rows if _measure(compact(rows)) <= room else []
+
+
+def _row(change: _Change, violations: Sequence[RailViolation]) -> dict[str, Any]:
+    journey = change.journey
+    return {
+        "train": journey.train,
+        "set": journey.unit,
+        "runs": change.runs,
+        "delay": journey.delay,
+        "unserved_stops": journey.unserved,
+        "times": change.times,
+        "breaks": [*dict.fromkeys(it.rule for it in violations if journey.train in it.trains)],
+    }
 
 
 def _train_lines(task: RailTask, changes: Iterable[_Change]) -> list[str]:
@@ -83,59 +111,11 @@ def _train_lines(task: RailTask, changes: Iterable[_Change]) -> list[str]:
     ]
 
 
-def _grouped(violations: Sequence[RailViolation]) -> list[list[RailViolation]]:
-    """The breaks of one rule by the same trains, together."""
-    groups: defaultdict[tuple[str, frozenset[str]], list[RailViolation]] = defaultdict(list)
-    for violation in violations:
-        groups[violation.rule, frozenset(violation.trains)].append(violation)
-    return list(groups.values())
-
-
-def _violations(task: RailTask, groups: list[list[RailViolation]], detail: Detail) -> list[str]:
-    if detail == "full":
-        return [f"{violation.rule}: {violation.text}" for group in groups for violation in group]
-    lines: list[str] = []
-    later: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for group in groups:
-        rule = group[0].rule
-        if len(lines) < _SPELLED_OUT or rule == "continuity":
-            lines.append(f"{rule}: {_merged(task, group)}")
-        else:
-            later[rule, _where(task, group)].append(" & ".join(group[0].trains))
-    return lines + [f"{rule}: later {where}: {', '.join(who)}" for (rule, where), who in later.items()]
-
-
-def _where(task: RailTask, violations: list[RailViolation]) -> str:
-    points = [task.layout.index[code] for violation in violations for code in violation.place]
-    first, last = task.layout.codes[min(points)], task.layout.codes[max(points)]
-    return f"at {first}" if first == last else f"on {first}-{last}"
-
-
-def _merged(task: RailTask, group: list[RailViolation]) -> str:
-    if group[0].rule == "continuity":
-        return " ".join(violation.text for violation in group)
-    trains = " & ".join(group[0].trains)
-    if group[0].rule == "max_delay":
-        return f"{trains} at {', '.join(violation.place[0] for violation in group)}"
-    return f"{trains} {', '.join(_stretches(task, group))}"
-
-
-def _stretches(task: RailTask, group: list[RailViolation]) -> Iterator[str]:
-    """Where and when, with breaks on neighbouring sections or at one point joined."""
-    joined: list[list[RailViolation]] = []
-    for violation in group:
-        if joined and not set(violation.place).isdisjoint(joined[-1][-1].place):
-            joined[-1].append(violation)
-        else:
-            joined.append([violation])
-    for stretch in joined:
-        first, last = stretch[0].first, max(violation.last for violation in stretch)
-        yield f"{_where(task, stretch)} {clock(first)}" + (f"-{clock(last)}" if last > first else "")
-
-
 def _changed(task: RailTask, verdict: RailVerdict, detail: Detail) -> Iterator[_Change]:
-    """Each journey that departs from its timetable (in full, every one), with where it runs and its times."""
+    """Each journey that departs from its timetable (in full, every one), unless it is over by now."""
     for journey, path in zip(verdict.journeys, task.layout.paths.values(), strict=True):
+        if is_over(task, journey.train):
+            continue
         if not journey.points:
             yield _Change(journey, "cancelled", "")
             continue
@@ -161,19 +141,14 @@ def _delays(path: TrainPath, journey: Journey, first: int) -> str:
     route, due_in, due_out, arr, dep = path.run.route, path.arr, path.dep, journey.arr, journey.dep
     changes, delay, last = [], 0, first + len(arr) - 1
     if not path.moving and (delay := dep[0] - due_out[first]):
-        changes.append(f"{route[first]} {_signed(delay)} ({clock(dep[0])})")
+        changes.append(f"{route[first]} {delay:+} ({clock(dep[0])})")
     for i in range(path.first if path.moving else first + 1, last + 1):
         comes = arr[i - first] - due_in[i]
         goes = dep[i - first] - due_out[i] if i < last else comes
         if comes != goes:
             waits = f" ({clock(dep[i - first])})" if goes > comes else ""
-            changes.append(f"{route[i]} {_signed(comes)}/{_signed(goes)}{waits}")
+            changes.append(f"{route[i]} {comes:+}/{goes:+}{waits}")
         elif comes != delay:
-            changes.append(f"{route[i]} {_signed(comes)}")
+            changes.append(f"{route[i]} {comes:+}")
         delay = goes
     return " ".join(changes)
-
-
-@lru_cache(maxsize=1024)
-def _signed(minutes: int) -> str:
-    return f"{minutes:+}"

@@ -1,69 +1,29 @@
-"""The rules and the situation, as the agent reads them. Tokens are scarce, so each thing is said once."""
+"""The situation, as the agent reads it. Tokens are scarce, so each thing is said once."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from replan.core.plans import Plan
 from replan.core.world import Detail
+from replan.worlds.rail.breaks import grouped, summary
 from replan.worlds.rail.clock import clock
+from replan.worlds.rail.frozen import is_over, next_position
 from replan.worlds.rail.layout import Duty, TrainPath
+from replan.worlds.rail.simulator import simulate
 from replan.worlds.rail.task import Closure, Point, RailTask
-
-_RULES = """\
-You dispatch a disrupted railway line. Find a legal plan of the lowest cost.
-
-PLAN: a JSON list with one entry for each train that you change, with "train" and any of:
-- "hold": {{point: "HH:MM"}}: it leaves that point no earlier.
-- "to" / "from": it ends / starts at that turn point instead.
-- "cancel": true: it does not run, and its set stays where it is.
-
-MOTION, in whole minutes. Trains never wait for each other or for a closure unless you hold them.
-- A set works its trains in order, and is ready {r.turn_min} min after each ends.
-- A train leaves its first point at the latest of set ready, timetable and hold; and a stop at the latest of \
-arrival, timetable and hold.
-- It passes other points without stopping, unless held there to a later minute than it would pass. Such a \
-hold adds {r.stop_loss} min to its arrival and {r.stop_loss} to its next running time, and it leaves at the \
-later of arrival and hold. Starting where it has no stop also adds {r.stop_loss} to the next running time.
-- It reaches each point at departure + minimum running time + the largest slow running in force as it \
-enters the section, but never before the timetable. Ending where it has no stop then adds {r.stop_loss} min.
-- A train under way reaches its next point as stated (ending there adds nothing), and goes on by these \
-rules, not before now.
-
-RULES: any break makes the plan illegal.
-- single_track: opposing trains never share a single-track section. One may enter {opposing} the other leaves.
-- headway: trains going the same way are at least {r.h_follow} min apart at both ends of every section, and \
-keep their order in it.
-- platforms: a station holds no more trains than it has tracks in use. A train counts from its arrival \
-minute to its departure minute, both included, even when passing. So does a set waiting for its next train \
-(from now, if it is there already); after its last it stays for good.
-- closed: no train is in a section while it is closed. It may leave as the closure starts, enter as it ends, \
-and wait at any station. A train is exempt in the section that it is in now.
-- continuity: a train starts where its set is, and runs at least one section. A set must end at its next \
-duty. A train under way cannot be cancelled, take "from", or end behind its next point. Hold a train only \
-at stations that it will leave from, never at junctions.
-- max_delay: no stop is reached over {r.max_delay} min late.
-
-COST: 1 per minute late arriving at each served stop (now or later; not where the train starts) + \
-{r.cancel_cost} per stop not served (origin included; stops at "from" and "to" are served) + for each set, \
-the minutes that it is ready after its next duty is due x that duty's stops."""
+from replan.worlds.rail.whereabouts import Whereabouts, whereabouts
 
 _CHECKS = {
-    "compact": """\
-A check gives a train's times as changes in its delay: "X +5/+9 (08:14)" means that it reaches X 5 min late \
-and leaves 9 late, at 08:14, and stays 9 late until the next point named. One figure stands for both. \
-Unlisted trains run to time.""",
+    "compact": 'Checks list changes in delay. "X +5/+9 (08:14)": reaches X 5 min late, leaves 9 late at 08:14, '
+    "and stays 9 late until the next change.",
     "full": "A check gives every train's times, as arrival/departure where they differ.",
 }
-
-
-def rules_text(task: RailTask) -> str:
-    gap = task.rules.h_opp
-    return _RULES.format(r=task.rules, opposing=f"{gap} min after" if gap else "in the minute that")
+_FEW_RUNS = 3  # with no more than these, the example has one entry
 
 
 def example_plan(task: RailTask) -> Plan:
     """Orders for the last trains of the window, which depend on no disruption."""
-    last = sorted(task.layout.paths.values(), key=lambda path: path.dep[0])[-2:]
+    last = sorted(task.layout.paths.values(), key=lambda path: path.dep[0])
+    last = last[-2:] if len(last) > _FEW_RUNS else last[-1:]
     route = last[0].run.route
     plan: Plan = [{"train": last[0].run.id, "hold": {route[0]: clock(last[0].dep[0] + 2)}}]
     for path in last[1:]:
@@ -73,16 +33,29 @@ def example_plan(task: RailTask) -> Plan:
 
 
 def situation_text(task: RailTask, detail: Detail) -> str:
+    """The line, what is wrong, and what each set has still to do."""
     timetable = _tables(task) if detail == "full" else _patterns(task)
-    return "\n\n".join(
-        "\n".join(part) for part in (_line(task), _disruptions(task), timetable, [_CHECKS[detail]])
-    )
+    parts = (_line(task), _disruptions(task), timetable, [_with_no_orders(task), _CHECKS[detail]])
+    return "\n\n".join("\n".join(part) for part in parts)
+
+
+def happened_text(before: RailTask, after: RailTask) -> str:
+    """The new time, where each set is, and the cancellations that have become final."""
+    lines = [f"NOW {clock(after.now)}. Each set, and its first train that is not over:"]
+    for duty in after.layout.duties:
+        trains = [path.run.id for path in _to_run(after, duty)] or ["no trains"]
+        lines.append(f"{duty.unit.id}: {_whereabouts(after, duty)}; {trains[0]}")
+    done = after.layout.done.values()
+    if final := [it.train for it in done if it.cancelled and it.train not in before.layout.done]:
+        lines.append(f"Cancelled for good: {' '.join(final)}.")
+    return "\n".join([*lines, "Orders not yet carried out have lapsed: repeat those that you still want."])
 
 
 def _line(task: RailTask) -> Iterator[str]:
-    points = task.network.points
-    joins = [" - " if section.single else " = " for section in task.network.sections]
-    yield f"LINE {task.network.name}".rstrip() + ' ("-" single track, "=" double; tracks in brackets):'
+    points, sections = task.network.points, task.network.sections
+    joins = [" - " if section.single else " = " for section in sections]
+    double = ', "=" double' * (" = " in joins)
+    yield f"LINE {task.network.name}".rstrip() + f' ("-" single track{double}; [tracks]):'
     yield "".join(f"{_point(point)}{join}" for point, join in zip(points, [*joins, ""], strict=True))
 
 
@@ -94,20 +67,29 @@ def _point(point: Point) -> str:
 
 
 def _disruptions(task: RailTask) -> Iterator[str]:
-    yield " ".join([f"NOW {clock(task.start)}.", *task.notices])
-    yield from (f"- {_closure(closure)}" for closure in task.closures)
+    yield " ".join([f"NOW {clock(task.now)}.", *task.notices])
+    yield from (f"- {closure_text(closure)}" for closure in task.closures)
 
 
-def _closure(closure: Closure) -> str:
+def closure_text(closure: Closure) -> str:
+    """Where and when, in one sentence."""
     where = " to ".join(closure.where)
-    when = f"from {clock(closure.start)}, normal again at {clock(closure.end)}"
+    when = f"from {clock(closure.start)}, normal at {clock(closure.end)}"
     match closure.kind:
         case "closed":
-            return f"Each section from {where} is closed {when}."
+            return f"All track {where} closed {when}."
         case "slow":
             return f"{where} slow running, +{closure.extra} min per section, {when}."
         case "track":
-            return f"{where} has one track out of use {when}."
+            return f"{where} one track out of use {when}."
+
+
+def _with_no_orders(task: RailTask) -> str:
+    groups = grouped(simulate(task, {}).violations)
+    if not groups:
+        return "With no orders, no rule is broken."
+    more = f", and {len(groups) - 1} more" * (len(groups) > 1)
+    return f"With no orders, this breaks: {summary(task, groups[0]).removesuffix('.')}{more}."
 
 
 def _patterns(task: RailTask) -> Iterator[str]:
@@ -115,18 +97,27 @@ def _patterns(task: RailTask) -> Iterator[str]:
     names: dict[str, str] = {}
     trains = {}
     for duty in task.layout.duties:
-        for path in duty.paths:
+        for path in _to_run(task, duty):
             name = names.setdefault(_pattern(path), _letters(len(names)))
             trains[path.run.id] = f"{path.run.id} {name} {clock(path.dep[0])}"
-    yield (
-        "PATTERNS: minutes after departure; a/d is arrival/departure; brackets mean no stop. Minimum "
-        'running times are as timetabled, except after "min".'
-    )
+    yield _patterns_heading("".join(names))
     yield from (f"{name}: {pattern}" for pattern, name in names.items())
     yield ""
-    yield "SETS: where it is; its trains (number, pattern, timetabled departure); its next duty."
+    yield _sets_heading(task, "trains (number, pattern, due to leave)")
     for duty in task.layout.duties:
-        yield _duty(duty, ", ".join(trains[run] for run in duty.unit.runs))
+        yield _duty(task, duty, [trains[path.run.id] for path in _to_run(task, duty)])
+
+
+def _patterns_heading(patterns: str) -> str:
+    """It explains only the marks that are used."""
+    return (
+        "PATTERNS: minutes after departure"
+        + "; a/d: arrival/departure" * ("/" in patterns)
+        + "; (no stop)" * ("(" in patterns)
+        + ". Minimum running times are as timetabled"
+        + ", except ~n, which may be shorter or longer" * ("~" in patterns)
+        + "."
+    )
 
 
 def _letters(number: int) -> str:
@@ -136,42 +127,55 @@ def _letters(number: int) -> str:
 
 def _pattern(path: TrainPath) -> str:
     calls = []
-    for code, stop, arr, dep in zip(path.run.route, path.stops, path.arr, path.dep, strict=True):
+    for i, (code, arr, dep) in enumerate(zip(path.run.route, path.arr, path.dep, strict=True)):
         call = f"{code} {arr - path.dep[0]}" + (f"/{dep - path.dep[0]}" if dep != arr else "")
-        calls.append(call if stop else f"({call})")
-    other = [
-        f"{a}-{b} {path.seg[i]}"
-        for i, (a, b) in enumerate(pairwise(path.run.route))
-        if path.seg[i] != path.arr[i + 1] - path.dep[i]
-    ]
-    return " ".join(calls) + (f"; min {', '.join(other)}" if other else "")
+        calls.append(call if path.stops[i] else f"({call})")
+        if i < path.last and path.seg[i] != path.arr[i + 1] - dep:
+            calls.append(f"~{path.seg[i]}")
+    return " ".join(calls)
 
 
 def _tables(task: RailTask) -> Iterator[str]:
     yield "TRAINS: point, arrival, departure, stop or pass, minimum running minutes to the next point."
-    for path in task.layout.paths.values():
+    for path in (path for train, path in task.layout.paths.items() if not is_over(task, train)):
         yield f"{path.run.id}:"
         for i, code in enumerate(path.run.route):
             arr = clock(path.arr[i]) if i else "-"
             dep, seg = (clock(path.dep[i]), path.seg[i]) if i < path.last else ("-", "-")
             yield f"{code} {arr} {dep} {'stop' if path.stops[i] else 'pass'} {seg}"
     yield ""
-    yield "SETS: where it is; its trains; its next duty."
-    yield from (_duty(duty, ", ".join(duty.unit.runs)) for duty in task.layout.duties)
+    yield _sets_heading(task, "trains")
+    for duty in task.layout.duties:
+        yield _duty(task, duty, [path.run.id for path in _to_run(task, duty)])
 
 
-def _duty(duty: Duty, trains: str) -> str:
+def _to_run(task: RailTask, duty: Duty) -> list[TrainPath]:
+    return [path for path in duty.paths if not is_over(task, path.run.id)]
+
+
+def _sets_heading(task: RailTask, trains: str) -> str:
+    return f"SETS: where; {trains}{'; next duty' * any(unit.after for unit in task.units)}."
+
+
+def _duty(task: RailTask, duty: Duty, trains: list[str]) -> str:
     after = duty.unit.after
-    then = f"duty {after.station} {clock(after.dep)}, {after.stops} stops" if after else "no duty"
-    return f"{duty.unit.id}: {_whereabouts(duty)}; {trains}; {then}"
+    then = f"; duty {after.station} {clock(after.dep)}, {after.stops} stops" if after else ""
+    return f"{duty.unit.id}: {_whereabouts(task, duty)}; {', '.join(trains) or 'no trains'}{then}"
 
 
-def _whereabouts(duty: Duty) -> str:
-    run = duty.paths[0].run
-    if run.fixed_arr is None:
-        return f"at {duty.unit.at}, ready {clock(duty.ready)}"
-    reaches = f"{run.route[run.fixed_to]} {clock(run.fixed_arr)}"
-    if run.fixed_from is None:
-        return f"under way, standing, arrived {reaches}"
-    left = f"left {run.route[run.fixed_to - 1]} {clock(run.fixed_from)}"
-    return f"under way, {left}, {'stuck, ' if run.stuck else ''}reaches {reaches}"
+def _whereabouts(task: RailTask, duty: Duty) -> str:
+    here = whereabouts(task, duty)
+    if here.under_way is None:
+        return f"at {task.layout.codes[here.point]}, ready {clock(here.ready)}"
+    return f"under way, {_under_way(task, here.under_way, here)}"
+
+
+def _under_way(task: RailTask, path: TrainPath, here: Whereabouts) -> str:
+    i = next_position(task, path)
+    code = path.run.route[i]
+    if task.past and here.since < task.now and not path.stops[i]:
+        return f"held at {code}, arrived {clock(here.since + task.rules.stop_loss)}"
+    if here.entered is None or (task.past and here.since < task.now):
+        return f"standing, arrived {code} {clock(here.since)}"
+    stuck = "stuck, " * (path.run.stuck and i == path.first)
+    return f"left {path.run.route[i - 1]} {clock(here.entered)}, {stuck}reaches {code} {clock(here.since)}"

@@ -11,11 +11,12 @@ import msgspec
 
 from replan.core.drawer import Drawer
 from replan.core.errors import require_extra
+from replan.core.live import Live
 from replan.core.plans import Plan
 from replan.core.solving import Limits, Solution
 from replan.core.task import Reference
 from replan.core.world import Detail, World
-from replan.worlds.rail import check, policies, prompt
+from replan.worlds.rail import check, policies, prompt, rulebook
 from replan.worlds.rail.greedy import greedy
 from replan.worlds.rail.plan import ENTRY_SCHEMA, read_orders
 from replan.worlds.rail.simulator import simulate
@@ -41,7 +42,7 @@ class RailWorld(World[RailTask, RailVerdict]):
     clean_name = "runs_clean"
     size_name = "runs"
     rules_version = 1
-    prompt_version = 1
+    prompt_version = 2
     task_type = RailTask
     verdict_type = RailVerdict
     entry_schema = ENTRY_SCHEMA
@@ -88,6 +89,11 @@ class RailWorld(World[RailTask, RailVerdict]):
 
         return GENERATOR
 
+    def live(self) -> Live[RailTask]:
+        from replan.worlds.rail.live import LIVE
+
+        return LIVE
+
     def size(self, task: RailTask) -> int:
         return len(task.runs)
 
@@ -112,7 +118,7 @@ class RailWorld(World[RailTask, RailVerdict]):
         return real_cost(task)
 
     def rules_text(self, task: RailTask) -> str:
-        return prompt.rules_text(task)
+        return rulebook.rules_text(task)
 
     def situation_text(self, task: RailTask, detail: Detail) -> str:
         return prompt.situation_text(task, detail)
