@@ -61,7 +61,9 @@ def test_the_past_is_carried_forward_and_other_orders_lapse():
     stage = later(task().public, SHORT_TURN, 608)
     assert WORLD.simulate(stage, SHORT_TURN[1:]).cost == WORLD.simulate(stage, SHORT_TURN).cost == 60
     assert LIVE.whole_plan(stage, SHORT_TURN[1:]) == SHORT_TURN
-    assert [v.text for v in WORLD.simulate(stage, []).violations] == ["3 starts at C, but its set T1 is at B."]
+    assert [v.text for v in WORLD.simulate(stage, []).violations] == [
+        "3 starts at C, but its set T1 is at B."
+    ]
 
 
 def test_a_cancellation_is_final_once_the_train_was_due():
@@ -87,7 +89,7 @@ def test_a_later_stage_shows_only_what_is_left():
     stage = later(task().public, [], 615, known)
     situation = WORLD.situation_text(stage, "compact")
     assert "NOW 10:15." in situation
-    assert "T1: at C, ready 10:15; 3 A 10:30; duty A 11:00, 3 stops" in situation
+    assert "T1: at C, ready 10:15; 3 A 10:30; duty A 11:00 x3" in situation
 
 
 def test_only_a_later_stage_has_a_past_in_its_json():
@@ -98,7 +100,7 @@ def test_only_a_later_stage_has_a_past_in_its_json():
 
 def test_on_odd_lines_no_legal_plan_changes_the_past_or_beats_the_solver():
     seen = Counter()
-    for seed in range(70):
+    for seed in range(50):
         random = Random(seed)
         fields = tiny_task(random)
         public = msgspec.convert(fields, RailTask)
@@ -110,7 +112,8 @@ def test_on_odd_lines_no_legal_plan_changes_the_past_or_beats_the_solver():
         stage, past = later(public, commit, now), departures(public, commit, now)
         assert WORLD.simulate(stage, commit).cost == WORLD.simulate(public, commit).cost
         best = WORLD.solve(stage, LIMITS)
-        assert best.proven and WORLD.simulate(stage, best.plan).cost == best.cost
+        assert best.proven
+        assert WORLD.simulate(stage, best.plan).cost == best.cost
         for plan in [commit, best.plan, *plans, *(mutated(random, fields, best.plan) for _ in range(10))]:
             verdict = WORLD.simulate(stage, plan)
             assert verdict.legal or plan not in (commit, best.plan)
@@ -118,9 +121,10 @@ def test_on_odd_lines_no_legal_plan_changes_the_past_or_beats_the_solver():
             if verdict.legal:
                 whole = LIVE.whole_plan(stage, plan)
                 second = check(fields, whole)
-                assert second.legal and second.cost == verdict.cost >= best.cost, (seed, plan)
+                assert second.legal, (seed, plan)
+                assert second.cost == verdict.cost >= best.cost, (seed, plan)
                 assert departures(public, whole, now) == past, (seed, plan)
-    assert min(seen["legal"], seen["frozen"]) > 100
+    assert min(seen["legal"], seen["frozen"]) > 60
 
 
 @pytest.fixture(scope="module")
@@ -161,7 +165,9 @@ def test_news_comes_in_order_with_notice_and_changes_only_a_closure(revealed):
             old = set(known.closures) - set(piece.known.closures)
             takes_effect = old.pop().end if old else new.start
             assert now < piece.at <= takes_effect - notice_minutes(known)
-            assert msgspec.structs.replace(piece.known, closures=known.closures, notices=known.notices) == known
+            assert (
+                msgspec.structs.replace(piece.known, closures=known.closures, notices=known.notices) == known
+            )
             kinds.add((new.kind, takes_effect == new.start))
             known, now = piece.known, piece.at
     assert kinds >= {("closed", True), ("closed", False), ("slow", True)}

@@ -2,12 +2,20 @@
 
 import json
 import re
+from collections import Counter
+from random import Random
 
+import msgspec
 import pytest
+from msgspec.structs import replace
 
 import replan
+from replan.worlds.rail import WORLD
 from replan.worlds.rail.clock import clock
+from replan.worlds.rail.task import RailTask, Rules
 from tests.rail.lines import closure, task
+from tests.rail.random_tasks import tiny_task, wild_plan
+from tests.tokens import count_tokens
 
 
 @pytest.fixture(scope="module")
@@ -25,17 +33,15 @@ def minutes(text):
 
 def read_timetable(situation):
     """Each train's (route, stops, arr, dep, seg), from the patterns alone."""
-    patterns = dict(re.findall(r"^([A-Z]\d*): (\w+ 0 .*)$", situation, re.MULTILINE))
+    patterns = dict(re.findall(r"^([A-Z]\d*): (.*)$", situation.split("SETS")[0], re.MULTILINE))
     trains = {}
     for train, name, leaves in re.findall(r"(\d+) ([A-Z]\d*) (\d\d:\d\d)", situation.split("SETS")[1]):
-        calls, _, other = patterns[name].partition("; min ")
-        found = re.findall(r"(\(?)(\w+) (\d+)(?:/(\d+))?", calls)
-        route = [code for _, code, _, _ in found]
-        arr = [minutes(leaves) + int(a) for _, _, a, _ in found]
-        dep = [minutes(leaves) + int(d or a) for _, _, a, d in found]
-        least = {start: int(value) for start, value in re.findall(r"(\w+)-\w+ (\d+)", other)}
-        seg = [least.get(code, arr[i + 1] - dep[i]) for i, code in enumerate(route[:-1])]
-        trains[train] = (route, [not passes for passes, *_ in found], arr[1:], dep[:-1], seg)
+        calls = re.findall(r"([A-Z]\w*)(?: (\d+))?(?:/(\d+))?(\*?)(?: ~(\d+))?", patterns[name])
+        route, comes, goes, passes, least = map(list, zip(*calls, strict=True))
+        arr = [minutes(leaves) + int(a or 0) for a in comes]
+        dep = [minutes(leaves) + int(d) if d else a for a, d in zip(arr, goes, strict=True)]
+        seg = [int(least[i] or arr[i + 1] - dep[i]) for i in range(len(route) - 1)]
+        trains[train] = (route, [not mark for mark in passes], arr[1:], dep[:-1], seg)
     return trains
 
 
@@ -119,3 +125,54 @@ def test_full_detail_spells_out_times():
     assert "B 10:05 10:06 stop 4" in episode.prompt
     assert "changes in its delay" not in episode.prompt
     assert "A 10:30, B 10:35, C 10:40" in episode.check([]).text
+
+
+def outcome(public, plan):
+    verdict = WORLD.simulate(public, plan)
+    return verdict.legal, verdict.legal and verdict.cost
+
+
+def test_the_rules_leave_out_nothing_that_a_plan_can_break_or_pay_for():
+    left_out = Counter()
+    for seed in range(250):
+        random = Random(seed)
+        fields = tiny_task(random)
+        public = msgspec.convert(fields, RailTask)
+        text, plans = WORLD.rules_text(public), [wild_plan(random, fields) for _ in range(8)]
+        for plan in plans:
+            assert all(f"- {it.rule}:" in text for it in WORLD.simulate(public, plan).violations), seed
+        for name in set(Rules.__struct_fields__) - {"gap_k"}:
+            other = replace(public, rules=replace(public.rules, **{name: getattr(public.rules, name) + 9}))
+            if WORLD.rules_text(other) == text:
+                left_out[name] += 1
+                assert all(outcome(public, plan) == outcome(other, plan) for plan in plans), (seed, name)
+    assert left_out.keys() == {"h_follow", "h_opp", "turn_min", "stop_loss"}
+
+
+@pytest.mark.parametrize("style", ["tools", "arena"])
+def test_a_level_0_prompt_has_at_most_700_tokens(style):
+    prompts = [replan.Episode(replan.generate("rail", 0, seed), style=style).prompt for seed in range(10)]
+    assert max(map(count_tokens, prompts)) <= 700
+
+
+def test_the_situation_says_what_happens_with_no_orders():
+    blocked = task(closures=[closure("closed", "AB", 610, 631)])
+    assert (
+        "With no orders, this breaks: closed: 2 on A-B 10:06-10:11, and 1 more."
+        in replan.Episode(blocked).prompt
+    )
+
+
+def test_a_headway_break_says_by_how_much():
+    plan = [{"train": "1", "hold": {"A": "10:29"}}]
+    assert "headway: 1 & 4 on A-C 10:30-10:40, 4 is 2 min too soon" in replan.Episode(task()).check(plan).text
+
+
+@pytest.mark.parametrize("style", ["tools", "arena"])
+def test_a_check_of_the_worst_plan_is_bounded_and_counts_what_it_leaves_out(sample, style):
+    largest = sample[0].public
+    plan = [{"train": run.id, "hold": dict.fromkeys(run.route, "23:59")} for run in largest.runs]
+    text = replan.Episode(sample[0], style=style).check(plan).text
+    assert count_tokens(text) <= 2350
+    assert len(text) <= 8000
+    assert re.search(r"And \d+ more", text)

@@ -1,13 +1,17 @@
 """What a recorded disruption does to a line and to the trains on it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
-from replan.worlds.rail.line import Line
-from replan.worlds.rail.record import Disruption
 from replan.worlds.rail.task import Closure, Run
+
+if TYPE_CHECKING:  # the prompt needs `notice`, and no reader of records
+    from replan.worlds.rail.line import Line
+    from replan.worlds.rail.record import Disruption
 
 Effect = Literal["closed", "slow", "track"]
 

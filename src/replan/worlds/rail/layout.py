@@ -43,9 +43,6 @@ class TrainPath:
         return self.seg[position] + extra
 
 
-Path = TrainPath
-
-
 @dataclass(frozen=True, slots=True)
 class Duty:
     """A set and the runs that it works."""

@@ -121,11 +121,11 @@ def _disruption(
         cause=dice.choice(_CAUSES[kind]),
     )
     after = replace(known, closures=(*known.closures, closure), notices=(*known.notices, notice(closure)))
-    return News(at=start - warning, text=f"NEWS ({closure.cause}): {closure_text(closure)}", known=after)
+    return News(at=start - warning, text=f"NEWS: {closure_text(closure)}", known=after)
 
 
 def _extension(known: RailTask, closure: Closure, earliest: int, warning: int, dice: random.Random) -> News:
     longer = replace(closure, end=closure.end + dice.choice(_LASTS))
     after = replace(known, closures=tuple(longer if c is closure else c for c in known.closures))
-    text = f"NEWS (not over at {clock(closure.end)} after all): {closure_text(longer)}"
+    text = f"NEWS, lasting beyond {clock(closure.end)}: {closure_text(longer)}"
     return News(at=max(earliest, closure.end - warning - dice.randint(0, 5)), text=text, known=after)

@@ -11,7 +11,7 @@ from replan.worlds.rail.verdict import Journey, Stay
 FOR_GOOD = 10**6  # the minute at which a set leaves after its last run
 
 
-class Visit(Struct, frozen=True, gc=False):
+class Occupation(Struct, frozen=True, gc=False):
     """A train in a section, or at a point."""
 
     train: str
@@ -20,29 +20,29 @@ class Visit(Struct, frozen=True, gc=False):
     leaves: int
 
 
-class Visits(Struct, frozen=True):
+class Occupations(Struct, frozen=True):
     """By the number of the section or point, in order of entry. A point with room for all has none."""
 
-    sections: list[list[Visit]]
-    points: list[list[Visit]]
+    sections: list[list[Occupation]]
+    points: list[list[Occupation]]
 
 
-def occupancy(task: RailTask, journeys: Sequence[Journey], stays: Sequence[Stay]) -> Visits:
-    """The visits of a day. Those at the two ends of a journey come from the set's stays."""
+def occupancy(task: RailTask, journeys: Sequence[Journey], stays: Sequence[Stay]) -> Occupations:
+    """The uses of a day. Those at the two ends of a journey come from the set's stays."""
     paths, limited = task.layout.paths, task.layout.limited
-    sections: list[list[Visit]] = [[] for _ in task.network.sections]
-    points: list[list[Visit]] = [[] for _ in task.network.points]
+    sections: list[list[Occupation]] = [[] for _ in task.network.sections]
+    points: list[list[Occupation]] = [[] for _ in task.network.points]
     for journey in journeys:
         train, up, last = journey.train, paths[journey.train].up, len(journey.points) - 1
         for i in range(1, last + 1):
             point, arrives = journey.points[i], journey.arr[i]
-            sections[point - 1 if up else point].append(Visit(train, up, journey.dep[i - 1], arrives))
+            sections[point - 1 if up else point].append(Occupation(train, up, journey.dep[i - 1], arrives))
             if limited[point] and i < last:
-                points[point].append(Visit(train, up, arrives, journey.dep[i]))
+                points[point].append(Occupation(train, up, arrives, journey.dep[i]))
     for stay in stays:
         if limited[stay.point]:
             leaves = FOR_GOOD if stay.last is None else stay.last
-            points[stay.point].append(Visit(stay.train, paths[stay.train].up, stay.first, leaves))
-    for visits in (*sections, *points):
-        visits.sort(key=attrgetter("enters"))
-    return Visits(sections=sections, points=points)
+            points[stay.point].append(Occupation(stay.train, paths[stay.train].up, stay.first, leaves))
+    for uses in (*sections, *points):
+        uses.sort(key=attrgetter("enters"))
+    return Occupations(sections=sections, points=points)

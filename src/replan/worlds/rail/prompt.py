@@ -6,6 +6,7 @@ from replan.core.plans import Plan
 from replan.core.world import Detail
 from replan.worlds.rail.breaks import grouped, summary
 from replan.worlds.rail.clock import clock
+from replan.worlds.rail.disruptions import notice
 from replan.worlds.rail.frozen import is_over, next_position
 from replan.worlds.rail.layout import Duty, TrainPath
 from replan.worlds.rail.simulator import simulate
@@ -13,8 +14,8 @@ from replan.worlds.rail.task import Closure, Point, RailTask
 from replan.worlds.rail.whereabouts import Whereabouts, whereabouts
 
 _CHECKS = {
-    "compact": 'Checks list changes in delay. "X +5/+9 (08:14)": reaches X 5 min late, leaves 9 late at 08:14, '
-    "and stays 9 late until the next change.",
+    "compact": 'Checks list changes in delay. "X +5/+9 (08:14)": reaches X 5 min late, leaves 9 late at '
+    "08:14, and stays so until the next change.",
     "full": "A check gives every train's times, as arrival/departure where they differ.",
 }
 _FEW_RUNS = 3  # with no more than these, the example has one entry
@@ -67,21 +68,22 @@ def _point(point: Point) -> str:
 
 
 def _disruptions(task: RailTask) -> Iterator[str]:
-    yield " ".join([f"NOW {clock(task.now)}.", *task.notices])
+    """A notice that only gives a closure's cause is folded into the closure's line."""
+    causes = set(map(notice, task.closures))
+    yield " ".join([f"NOW {clock(task.now)}.", *(text for text in task.notices if text not in causes)])
     yield from (f"- {closure_text(closure)}" for closure in task.closures)
 
 
 def closure_text(closure: Closure) -> str:
-    """Where and when, in one sentence."""
+    """Where, why and when, in one sentence."""
     where = " to ".join(closure.where)
-    when = f"from {clock(closure.start)}, normal at {clock(closure.end)}"
-    match closure.kind:
-        case "closed":
-            return f"All track {where} closed {when}."
-        case "slow":
-            return f"{where} slow running, +{closure.extra} min per section, {when}."
-        case "track":
-            return f"{where} one track out of use {when}."
+    what = {
+        "closed": f"All track {where} closed",
+        "slow": f"{where} slow running, +{closure.extra} min per section",
+        "track": f"{where} one track out of use",
+    }[closure.kind]
+    why = f" ({closure.cause})" if closure.cause else ""
+    return f"{what}{why} from {clock(closure.start)}, normal at {clock(closure.end)}."
 
 
 def _with_no_orders(task: RailTask) -> str:
@@ -113,7 +115,7 @@ def _patterns_heading(patterns: str) -> str:
     return (
         "PATTERNS: minutes after departure"
         + "; a/d: arrival/departure" * ("/" in patterns)
-        + "; (no stop)" * ("(" in patterns)
+        + "; *: no stop" * ("*" in patterns)
         + ". Minimum running times are as timetabled"
         + ", except ~n, which may be shorter or longer" * ("~" in patterns)
         + "."
@@ -128,8 +130,8 @@ def _letters(number: int) -> str:
 def _pattern(path: TrainPath) -> str:
     calls = []
     for i, (code, arr, dep) in enumerate(zip(path.run.route, path.arr, path.dep, strict=True)):
-        call = f"{code} {arr - path.dep[0]}" + (f"/{dep - path.dep[0]}" if dep != arr else "")
-        calls.append(call if path.stops[i] else f"({call})")
+        call = code + f" {arr - path.dep[0]}" * (i > 0) + f"/{dep - path.dep[0]}" * (dep != arr)
+        calls.append(call if path.stops[i] else f"{call}*")
         if i < path.last and path.seg[i] != path.arr[i + 1] - dep:
             calls.append(f"~{path.seg[i]}")
     return " ".join(calls)
@@ -154,12 +156,12 @@ def _to_run(task: RailTask, duty: Duty) -> list[TrainPath]:
 
 
 def _sets_heading(task: RailTask, trains: str) -> str:
-    return f"SETS: where; {trains}{'; next duty' * any(unit.after for unit in task.units)}."
+    return f"SETS: where; {trains}{'; next duty x its stops' * any(unit.after for unit in task.units)}."
 
 
 def _duty(task: RailTask, duty: Duty, trains: list[str]) -> str:
     after = duty.unit.after
-    then = f"; duty {after.station} {clock(after.dep)}, {after.stops} stops" if after else ""
+    then = f"; duty {after.station} {clock(after.dep)} x{after.stops}" if after else ""
     return f"{duty.unit.id}: {_whereabouts(task, duty)}; {', '.join(trains) or 'no trains'}{then}"
 
 

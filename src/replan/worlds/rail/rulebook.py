@@ -108,9 +108,9 @@ def _motion(task: RailTask, has: Features) -> Iterator[str]:
     )
     if has.passes:
         yield (
-            f"It passes other points, unless held there beyond that minute: then it arrives {loss} min later, "
+            f"It passes other points, unless held there to a later minute: then it arrives {loss} min later, "
             f"leaves at the later of arrival and hold, and its next running time is {loss} longer."
-            + f" Starting where it has no stop also adds that {loss}; ending there makes it arrive {loss} later."
+            + f" Starting where it has no stop also adds that {loss}; ending there, it arrives {loss} later."
             * has.turns
         )
     if has.moving:
@@ -128,7 +128,10 @@ def _rules(task: RailTask, has: Features) -> Iterator[str]:
     yield "RULES: any break makes the plan illegal."
     if has.opposing:
         when = f"{rules.h_opp} min after" if rules.h_opp else "the minute"
-        yield f"single_track: opposing trains never share a single-track section. One may enter {when} the other leaves."
+        yield (
+            f"single_track: opposing trains never share a single-track section. One may enter {when} the "
+            "other leaves."
+        )
     if has.following:
         yield (
             f"headway: trains going the same way keep their order in a section, {rules.h_follow} min or more "
@@ -136,9 +139,9 @@ def _rules(task: RailTask, has: Features) -> Iterator[str]:
         )
     if has.crowding:
         yield (
-            "platforms: a station holds no more trains than it has tracks in use. A train counts from arrival "
-            "to departure, both minutes included, even when passing. So does a waiting set; after its last "
-            "train it stays for good."
+            "platforms: a station holds no more trains than it has tracks in use. A train counts from "
+            "arrival to departure, both minutes included, even when passing. So does a waiting set; after "
+            "its last train it stays for good."
         )
     if has.closed:
         yield (

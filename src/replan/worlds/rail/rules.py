@@ -4,36 +4,38 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from replan.worlds.rail.clock import clock
 from replan.worlds.rail.layout import TrainPath
-from replan.worlds.rail.occupancy import FOR_GOOD, Visit, Visits
+from replan.worlds.rail.occupancy import FOR_GOOD, Occupation, Occupations
 from replan.worlds.rail.task import Closure, RailTask, Section
 from replan.worlds.rail.verdict import RailViolation
 
 
-def track_violations(task: RailTask, visits: Visits) -> Iterator[RailViolation]:
+def track_violations(task: RailTask, uses: Occupations) -> Iterator[RailViolation]:
     """The breaks of `single_track`, `headway`, `closed` and `platforms`."""
     rules = task.rules
     for number, section in enumerate(task.network.sections):
-        for first, second in _close_pairs(visits.sections[number], max(rules.h_follow, rules.h_opp)):
+        for first, second in _close_pairs(uses.sections[number], max(rules.h_follow, rules.h_opp)):
             if first.up == second.up:
                 yield from headway(section, first, second, rules.h_follow)
             elif section.single:
                 yield from single_track(section, first, second, rules.h_opp)
-        yield from closed(task, number, visits.sections[number])
-    for number, there in enumerate(visits.points):
+        yield from closed(task, number, uses.sections[number])
+    for number, there in enumerate(uses.points):
         yield from platforms(task, number, there)
 
 
-def _close_pairs(visits: Sequence[Visit], gap: int) -> Iterator[tuple[Visit, Visit]]:
+def _close_pairs(uses: Sequence[Occupation], gap: int) -> Iterator[tuple[Occupation, Occupation]]:
     """The pairs whose second enters less than `gap` after the first has left. No others can conflict."""
-    count = len(visits)
-    for i, first in enumerate(visits):
+    count = len(uses)
+    for i, first in enumerate(uses):
         j = i + 1
-        while j < count and visits[j].enters < first.leaves + gap:
-            yield first, visits[j]
+        while j < count and uses[j].enters < first.leaves + gap:
+            yield first, uses[j]
             j += 1
 
 
-def single_track(section: Section, first: Visit, second: Visit, gap: int) -> Iterator[RailViolation]:
+def single_track(
+    section: Section, first: Occupation, second: Occupation, gap: int
+) -> Iterator[RailViolation]:
     """An opposing train may enter `gap` minutes after the first has left."""
     if second.enters < first.leaves + gap:
         yield RailViolation(
@@ -47,7 +49,7 @@ def single_track(section: Section, first: Visit, second: Visit, gap: int) -> Ite
         )
 
 
-def headway(section: Section, first: Visit, second: Visit, gap: int) -> Iterator[RailViolation]:
+def headway(section: Section, first: Occupation, second: Occupation, gap: int) -> Iterator[RailViolation]:
     """A following train is `gap` minutes behind at both ends of the section."""
     if first.enters == second.enters and second.leaves < first.leaves:
         first, second = second, first
@@ -65,44 +67,44 @@ def headway(section: Section, first: Visit, second: Visit, gap: int) -> Iterator
         )
 
 
-def closed(task: RailTask, number: int, visits: Sequence[Visit]) -> Iterator[RailViolation]:
+def closed(task: RailTask, number: int, uses: Sequence[Occupation]) -> Iterator[RailViolation]:
     """No train is in a closed section, but for one that was in it at the start."""
     section = task.network.sections[number]
     for closure in task.layout.closed[number]:
-        for visit in visits:
-            inside = visit.enters < closure.end and visit.leaves > closure.start
-            if inside and not task.layout.paths[visit.train].begins_in(number):
+        for use in uses:
+            inside = use.enters < closure.end and use.leaves > closure.start
+            if inside and not task.layout.paths[use.train].begins_in(number):
                 yield RailViolation(
                     rule="closed",
-                    trains=(visit.train,),
+                    trains=(use.train,),
                     place=(section.a, section.b),
-                    first=visit.enters,
-                    last=max(visit.enters, visit.leaves),
-                    text=f"{visit.train} is on {section.a}-{section.b} {_span(visit)}, which is closed "
+                    first=use.enters,
+                    last=max(use.enters, use.leaves),
+                    text=f"{use.train} is on {section.a}-{section.b} {_span(use)}, which is closed "
                     f"{clock(closure.start)}-{clock(closure.end)}.",
                 )
 
 
-def platforms(task: RailTask, number: int, visits: Sequence[Visit]) -> Iterator[RailViolation]:
+def platforms(task: RailTask, number: int, uses: Sequence[Occupation]) -> Iterator[RailViolation]:
     """A station holds no more trains than it has tracks in use, and a directional one only one each way."""
     point, out = task.network.points[number], task.layout.tracks_out[number]
     if point.directional:
         for up in (True, False):
-            yield from _crowds(point.code, [visit for visit in visits if visit.up == up], 1, [], " that way")
+            yield from _crowds(point.code, [use for use in uses if use.up == up], 1, [], " that way")
     if point.tracks is not None and (out or point.tracks < 2 or not point.directional):
-        yield from _crowds(point.code, visits, point.tracks, out, "")
+        yield from _crowds(point.code, uses, point.tracks, out, "")
 
 
 def _crowds(
-    code: str, visits: Sequence[Visit], tracks: int, out: Sequence[Closure], way: str
+    code: str, uses: Sequence[Occupation], tracks: int, out: Sequence[Closure], way: str
 ) -> Iterator[RailViolation]:
     """One violation for each minute at which a crowd grows too large, lasting until it changes."""
-    for minute in _crowded_minutes(visits, tracks, out):
-        there = [visit for visit in visits if visit.enters <= minute <= visit.leaves]
+    for minute in _crowded_minutes(uses, tracks, out):
+        there = [use for use in uses if use.enters <= minute <= use.leaves]
         lost = [closure for closure in out if closure.start <= minute < closure.end]
         room = max(0, tracks - len(lost))
         if len(there) > room:
-            trains = tuple(dict.fromkeys(visit.train for visit in there))
+            trains = tuple(dict.fromkeys(use.train for use in there))
             last = _crowded_until(there, tracks, lost)
             yield RailViolation(
                 rule="platforms",
@@ -114,17 +116,17 @@ def _crowds(
             )
 
 
-def _crowded_minutes(visits: Sequence[Visit], tracks: int, out: Sequence[Closure]) -> list[int]:
+def _crowded_minutes(uses: Sequence[Occupation], tracks: int, out: Sequence[Closure]) -> list[int]:
     """The minutes at which a track is taken, by a train or a fault, while none is free."""
-    taken = sorted([visit.enters for visit in visits] + [closure.start for closure in out])
-    freed = sorted([visit.leaves for visit in visits] + [closure.end - 1 for closure in out])
+    taken = sorted([use.enters for use in uses] + [closure.start for closure in out])
+    freed = sorted([use.leaves for use in uses] + [closure.end - 1 for closure in out])
     # Once every track has been taken, the n-th taker after that needs the n-th track to have been freed.
     return sorted({comes for comes, goes in zip(taken[tracks:], freed, strict=False) if comes <= goes})
 
 
-def _crowded_until(there: Sequence[Visit], tracks: int, lost: Sequence[Closure]) -> int:
+def _crowded_until(there: Sequence[Occupation], tracks: int, lost: Sequence[Closure]) -> int:
     """The minute before enough trains have left, or enough tracks are back."""
-    leaving = [visit.leaves for visit in there]
+    leaving = [use.leaves for use in there]
     freed = sorted(leaving + [closure.end - 1 for closure in lost])
     return min(freed[len(freed) - tracks - 1], max(leaving))
 
@@ -144,5 +146,5 @@ def max_delay(task: RailTask, path: TrainPath, late: Mapping[int, int]) -> Itera
             )
 
 
-def _span(visit: Visit) -> str:
-    return f"{clock(visit.enters)}-{clock(visit.leaves)}"
+def _span(use: Occupation) -> str:
+    return f"{clock(use.enters)}-{clock(use.leaves)}"
