@@ -17,7 +17,8 @@ def shared():
     """The folder of published cases and raw samples, which we may read but not redistribute."""
     folder = Path(os.environ.get("REPLAN_SHARED") or Path(__file__).parents[2] / "shared")
     if not (folder / "cases").is_dir():
-        stop = pytest.fail if os.environ.get("REPLAN_NO_SKIPS") else pytest.skip
+        # A public clone has no such folder. One that is there but incomplete must not pass unnoticed.
+        stop = pytest.fail if folder.is_dir() and os.environ.get("REPLAN_NO_SKIPS") else pytest.skip
         stop(f"The published cases and samples are not in {folder}; REPLAN_SHARED names another place.")
     return folder
 
