@@ -60,7 +60,7 @@ def test_a_huge_file_and_a_gzip_bomb_are_refused(path, reader):
     ("body", "times", "message"),
     [
         (CALL, 200_001, "at most 200,000 rows"),
-        (b"\n", 2_000_001, "more than 2,000,000 empty rows"),
+        (b"\n", 1_100_001, "more than 1,100,000 empty rows"),
         (b"x", 100_001, "a line of more than 100,000 characters"),
     ],
     ids=["rows", "empty rows", "line"],

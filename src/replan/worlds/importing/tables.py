@@ -28,8 +28,9 @@ V = TypeVar("V")
 
 HEADER_WITHIN = 50  # lines
 LINE_MOST = 100_000  # characters
-PIECE = 1_000_000  # characters. A piece of empty lines has as many rows, which bounds its memory
-EMPTY_ROWS_MOST = 2_000_000  # a spreadsheet may save all of its million rows
+PIECE = 8_000_000  # characters
+PIECE_LINES = 100_000  # a row takes memory however short it is
+EMPTY_ROWS_MOST = 1_100_000  # a spreadsheet may save all of its million rows
 
 _SEPARATORS = ",;\t|"
 _ROW, _SPILL = "#row", "#spill"
@@ -174,7 +175,7 @@ class CsvTable:
         with self._open() as file:
             for _ in range(self._header.line):
                 file.readline()
-            while piece := file.read(PIECE):
+            while piece := _read_piece(file):
                 piece += self._line(file)
                 quotes, rest = piece.count('"'), ""
                 while quotes % 2 and len(rest) < LINE_MOST and (line := self._line(file)):
@@ -220,3 +221,11 @@ class CsvTable:
             raise ReplanError(
                 f"{self.path} has a stray or unclosed quote, in row {number} or later."
             ) from None
+
+
+def _read_piece(file: TextIO) -> str:
+    parts, size, lines = [], 0, 0
+    while size < PIECE and lines < PIECE_LINES and (part := file.read(min(PIECE, PIECE_LINES))):
+        parts.append(part)
+        size, lines = size + len(part), lines + part.count("\n")
+    return "".join(parts)

@@ -11,7 +11,7 @@ from replan.worlds.rail.disruptions import SLOW_MINUTES, catch, effect, passing_
 from replan.worlds.rail.importer.archive import Gap
 from replan.worlds.rail.importer.clocks import Clock
 from replan.worlds.rail.importer.disruption_files import Dated
-from replan.worlds.rail.importer.moments import LeftOutError, Window
+from replan.worlds.rail.importer.moments import LeftOutError, MomentWindow
 from replan.worlds.rail.importer.timetable import Timetable
 from replan.worlds.rail.record import Disruption, Moment
 from replan.worlds.rail.task import Closure
@@ -48,7 +48,7 @@ class Cutter:
         return tuple(moments)
 
     def _plain(self, start: int, minutes: int) -> Moment:
-        window = Window(self._timetable, self._clock, start, start + minutes)
+        window = MomentWindow(self._timetable, self._clock, start, start + minutes)
         for gap in self._gaps:
             if gap.first < window.end and gap.last > start:
                 raise LeftOutError(gap.reason)

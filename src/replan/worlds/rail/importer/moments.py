@@ -23,7 +23,7 @@ class LeftOutError(Exception):
 
 
 @dataclass(frozen=True)
-class Window:
+class MomentWindow:
     """From `start` to `end`, in minutes since 1970."""
 
     timetable: Timetable
