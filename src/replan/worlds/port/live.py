@@ -1,4 +1,7 @@
-"""Live play at the quay: when the news comes, and what has happened by then."""
+"""Live play at the quay: when the news comes, and what has happened by then.
+
+A seed names a generated live task, so any change to what `reveal` draws needs a new generator version.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -80,14 +83,16 @@ def _started(task: PortTask) -> PortTask:
 
 
 def _news_hours(task: PortTask, rng: Random) -> list[int]:
-    """Hours just before an arrival or a reopening, once a ship could have berthed, and well apart."""
+    """Hours close to an arrival or just before a reopening, once a ship could have berthed, and well apart."""
     if not task.ships:
         raise DroppedError("too few ships")
     stay, first = typical_stay(task), min(ship.arrival for ship in task.ships)
     ends = [block.end for block in task.blocks if block.kind == "closed"]
     ends += [outage.end for outage in task.rules.crane_outages]
     events = [*(ship.arrival for ship in task.ships), *ends, *ends]
-    hours = [max(first + 1, event - rng.randint(0, stay // 6)) for event in events]
+    hours = [event - rng.randint(0, stay // 6) for event in events]
+    hours += [ship.arrival + 1 + rng.randint(0, stay // 6) for ship in task.ships]
+    hours = [max(hour, first + 1) for hour in hours]
     weights = _crowding(task, hours)
     rounds = rng.randint(1, max(1, min(_MOST_ROUNDS, len(task.ships) // _SHIPS_A_ROUND)))
     chosen: list[int] = []

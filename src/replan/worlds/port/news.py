@@ -16,7 +16,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from replan.worlds.port import prompt, words
-from replan.worlds.port.disruptions import EMERGENCIES, FAULTS, WORKS
+from replan.worlds.port.disruptions import EMERGENCIES, FAULTS, PRIORITY_WEIGHT, WORKS
 from replan.worlds.port.motion import finish_and_departure
 from replan.worlds.port.task import Block, Outage, PortTask, Ship, Wind
 
@@ -55,7 +55,7 @@ class Bulletin:
         return {
             self.closure_overruns: 12,
             self.outage_overruns: 8,
-            self.unscheduled_call: 4,
+            self.unscheduled_call: 6,
             self.late_ship: 4,
             self.emergency: 1,
             self.closure: 1,
@@ -73,15 +73,13 @@ class Bulletin:
     def emergency(self) -> None:
         """A ship that is about to arrive must berth quickly."""
         if ship := self._pick(self._expected()):
-            deadline, penalty = ship.arrival + self.rng.randint(0, self._hours(0, 0.2)), 10 * ship.sections
-            self._change_ship(replace(ship, berth_deadline=deadline, deadline_penalty=penalty))
-            why = self.rng.choice(EMERGENCIES)
-            self._say(f"{words.named(ship)} has an emergency, {why}: deadline {deadline}, penalty {penalty}.")
+            self._make_urgent(ship)
 
     def unscheduled_call(self) -> None:
-        """A ship like one of the others is nearly here, with little time to spare."""
-        like = self.rng.choice([ship for ship in self.task.ships if ship.handling <= 1.5 * self._stay])
-        number, arrival = max(self.task.ship_by_id) + 1, self.now + self._hours(0, 0.15)
+        """A ship like one of the larger ones is nearly here, with little time to spare."""
+        usual = [ship for ship in self.task.ships if ship.handling <= 1.5 * self._stay]
+        like = max(self.rng.choice(usual), self.rng.choice(usual), key=lambda ship: ship.sections)
+        number, arrival = max(self.task.ship_by_id) + 1, self.now + self.rng.randint(0, self._hours(0, 0.15))
         ship = replace(
             like,
             id=number,
@@ -91,13 +89,15 @@ class Bulletin:
             due=arrival + like.handling + self.rng.randint(0, self._hours(0, 0.1)),
             planned_hour=None,
             planned_section=None,
-            weight=self.rng.choice((1, 3)),
+            weight=self.rng.choice((1, PRIORITY_WEIGHT)),
             berth_deadline=None,
             deadline_penalty=0,
         )
         self._told_of.add(number)
         self.task = replace(self.task, ships=(*self.task.ships, ship))
         self._say(f"{words.named(ship)} makes an unscheduled call: {prompt.figures(ship)}.")
+        if ship.weight == 1 and self.rng.random() < 0.7:
+            self._make_urgent(ship)
 
     def closure_overruns(self) -> None:
         """Sections that were about to open stay closed."""
@@ -146,6 +146,12 @@ class Bulletin:
             wind = Wind(start=hours.start, end=hours.start + math.ceil(len(hours) / 3))
             self._change_rules(no_moves=(*self.task.rules.no_moves, wind))
             self._say(f"A gale is forecast. {prompt.wind_line(wind)}.")
+
+    def _make_urgent(self, ship: Ship) -> None:
+        deadline, penalty = ship.arrival + self.rng.randint(0, self._hours(0, 0.2)), 10 * ship.sections
+        self._change_ship(replace(ship, berth_deadline=deadline, deadline_penalty=penalty))
+        why = self.rng.choice(EMERGENCIES)
+        self._say(f"{words.named(ship)} has an emergency, {why}: deadline {deadline}, penalty {penalty}.")
 
     def _expected(self) -> list[Ship]:
         """The ships that arrive soon, less emergencies and those that this bulletin has spoken of."""

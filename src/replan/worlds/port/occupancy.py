@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 
-from replan.worlds.port.motion import finish_and_departure, first_calm, stay_of, work_hours
-from replan.worlds.port.motion import time_cost as time_cost
+from replan.worlds.port.motion import finish_and_departure, first_calm, stay_of, time_cost, work_hours
 from replan.worlds.port.task import PortTask, Ship
 from replan.worlds.port.verdict import Stay
 

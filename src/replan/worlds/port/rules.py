@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from replan.worlds.port import words
-from replan.worlds.port.cranes import crane_use as crane_use
 from replan.worlds.port.motion import first_calm
 from replan.worlds.port.plan import Berthing
 from replan.worlds.port.task import Block, PortTask
