@@ -1,12 +1,15 @@
-"""A local server that speaks both providers' APIs from a script, and refuses what the real ones refuse."""
+"""A local server that speaks the three APIs from a script, and refuses what the real ones refuse."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
+from urllib.parse import urlsplit
 
-INPUT_TOKENS, OUTPUT_TOKENS = 1000, 50  # of every reply
+OUTPUT_TOKENS = 50  # of every reply
 
 
 @dataclass
@@ -23,6 +26,14 @@ class Fail:
     body: object = "The server had a fault."
 
 
+@dataclass
+class Raw:
+    """A response exactly as some server sends it."""
+
+    body: object  # bytes, or a value for JSON
+    status: int = 200
+
+
 HANG, DROP = "hang", "drop"
 
 
@@ -34,14 +45,24 @@ def calling(tool, plan, **more):
 class Request:
     body: dict
     headers: dict
+    path: str
+
+    @property
+    def messages(self):
+        return self.body.get("messages") or self.body["input"]
 
     @property
     def prompt(self):
-        return self.body["messages"][0]["content"]
+        content = self.messages[0]["content"]
+        return content if isinstance(content, str) else content[0]["text"]
 
     @property
     def turn(self):
-        return sum(message["role"] == "assistant" for message in self.body["messages"])
+        return sum(message.get("role") == "assistant" for message in self.messages)
+
+    @property
+    def tokens(self):
+        return len(json.dumps(self.messages)) // 3
 
 
 @dataclass
@@ -53,7 +74,7 @@ class StandIn:
     closing: threading.Event = field(default_factory=threading.Event)
 
     def flags(self, provider="openai"):
-        base = f"{self.url}/v1" if provider == "openai" else self.url
+        base = f"{self.url}/v1" if provider.startswith("openai") else self.url
         return ["--model", "stand-in", "--provider", provider, "--base-url", base]
 
     def move(self, request):
@@ -68,19 +89,41 @@ def _check_openai(body):
             waiting.remove(message["tool_call_id"])
             continue
         assert not waiting, "a tool call has no answer"
-        assert isinstance(message["content"], str)
+        assert message["content"] or message["tool_calls"]
         for call in message.get("tool_calls", ()):
             assert isinstance(json.loads(call["function"]["arguments"]), dict)
+            assert re.fullmatch(r"[\w-]{1,64}", call["function"]["name"])
+            assert call["id"] not in waiting
             waiting.append(call["id"])
     assert not waiting
     assert body["messages"][-1]["role"] != "assistant"
 
 
+def _check_responses(body):
+    items = body["input"]
+    assert body["store"] is False
+    assert body.get("max_output_tokens", 16) >= 16
+    assert not {"seed", "reasoning_effort", "max_tokens"} & body.keys()
+    for item, following in pairwise(items):
+        if item.get("type") == "reasoning":
+            assert item["encrypted_content"]
+            assert following["type"] in ("message", "function_call")
+    calls, outputs = (
+        [item for item in items if item.get("type") == kind]
+        for kind in ("function_call", "function_call_output")
+    )
+    assert [call["call_id"] for call in calls] == [output["call_id"] for output in outputs]
+    assert all(isinstance(json.loads(call["arguments"]), dict) for call in calls)
+
+
 def _check_anthropic(body):
+    assert json.dumps(body).count('"cache_control"') <= 4
     assert body["max_tokens"] > 0
     _, *rest = body["messages"]
     for said, answer in zip(rest[::2], rest[1::2], strict=True):
         assert (said["role"], answer["role"]) == ("assistant", "user")
+        if isinstance(said["content"], str):
+            said = {"content": [{"type": "text", "text": said["content"]}]}
         assert said["content"][-1]["type"] != "thinking"
         assert all(block["text"].strip() for block in said["content"] if block["type"] == "text")
         assert all(block["signature"] for block in said["content"] if block["type"] == "thinking")
@@ -91,69 +134,111 @@ def _check_anthropic(body):
         ]
 
 
-def _openai(say, turn):
+def _text(arguments):
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+
+def _openai(say, request):
     calls = [
-        {
-            "id": f"call_{turn}_{number}",
-            "type": "function",
-            "function": {"name": tool, "arguments": given if isinstance(given, str) else json.dumps(given)},
-        }
-        for number, (tool, given) in enumerate(say.calls)
+        {"id": f"call_{n}", "type": "function", "function": {"name": tool, "arguments": _text(given)}}
+        for n, (tool, given) in enumerate(say.calls, len(request.messages))
     ]
     message = {"role": "assistant", "content": say.text or None, "reasoning_content": say.thought or None}
     choice = {
         "message": message | {"tool_calls": calls},
         "finish_reason": "length" if say.cut_off else "stop",
     }
-    return {"choices": [choice], "usage": {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}}
-
-
-def _anthropic(say, turn):
-    thinking = [{"type": "thinking", "thinking": say.thought, "signature": "signed"}] if say.thought else []
-    uses = [
-        {"type": "tool_use", "id": f"toolu_{turn}_{number}", "name": tool, "input": given}
-        for number, (tool, given) in enumerate(say.calls)
-    ]
     return {
-        "type": "message",
-        "content": [*thinking, {"type": "text", "text": say.text}, *uses],
-        "stop_reason": "max_tokens" if say.cut_off else "end_turn",
-        "usage": {
-            "input_tokens": INPUT_TOKENS - 9,
-            "cache_read_input_tokens": 9,
-            "output_tokens": OUTPUT_TOKENS,
-        },
+        "choices": [choice],
+        "usage": {"prompt_tokens": request.tokens, "completion_tokens": OUTPUT_TOKENS},
     }
 
 
-_APIS = {"/v1/chat/completions": (_check_openai, _openai), "/v1/messages": (_check_anthropic, _anthropic)}
+def _responses(say, request):
+    sealed = "sealed" if "reasoning.encrypted_content" in request.body.get("include", ()) else None
+    summary = [{"type": "summary_text", "text": say.thought}]
+    thought = {"type": "reasoning", "id": "rs_1", "summary": summary, "encrypted_content": sealed}
+    said = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": say.text}]}
+    calls = [
+        {"type": "function_call", "call_id": f"call_{n}", "name": tool, "arguments": _text(given)}
+        for n, (tool, given) in enumerate(say.calls, len(request.messages))
+    ]
+    return {
+        "status": "incomplete" if say.cut_off else "completed",
+        "error": None,
+        "incomplete_details": {"reason": "max_output_tokens"} if say.cut_off else None,
+        "output": [*[thought] * bool(say.thought), *[said] * bool(say.text), *calls],
+        "usage": {"input_tokens": request.tokens, "output_tokens": OUTPUT_TOKENS},
+    }
+
+
+def stream(*events):
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
+
+
+def _anthropic(say, request):
+    signature = {} if say.cut_off and not (say.text or say.calls) else {"signature": "signed"}
+    blocks = [({"type": "thinking", "thinking": ""}, {"thinking": say.thought} | signature)] * bool(
+        say.thought
+    )
+    blocks.append(({"type": "text", "text": ""}, {"text": say.text}))
+    for n, (tool, given) in enumerate(say.calls, len(request.messages)):
+        use = {"type": "tool_use", "id": f"toolu_{n}", "name": tool, "input": {}}
+        blocks.append((use, {"partial_json": _text(given) if given else ""}))
+    usage = {"input_tokens": request.tokens - 9, "cache_read_input_tokens": 9, "output_tokens": 1}
+    events = [{"type": "message_start", "message": {"content": [], "usage": usage}}, {"type": "ping"}]
+    for index, (start, fields) in enumerate(blocks):
+        events.append({"type": "content_block_start", "index": index, "content_block": start})
+        events += [
+            {"type": "content_block_delta", "index": index, "delta": {name: piece}}
+            for name, text in fields.items()
+            for piece in (text[:3], text[3:])
+        ]
+    delta = {"stop_reason": "max_tokens" if say.cut_off else "end_turn"}
+    usage = {"input_tokens": None, "output_tokens": OUTPUT_TOKENS}
+    assert request.body["stream"]
+    return stream(
+        *events, {"type": "message_delta", "delta": delta, "usage": usage}, {"type": "message_stop"}
+    )
+
+
+_APIS = {
+    "completions": (_check_openai, _openai),
+    "responses": (_check_responses, _responses),
+    "messages": (_check_anthropic, _anthropic),
+}
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        stand_in, (check, shape) = self.server.stand_in, _APIS[self.path]
+        stand_in, (check, shape) = self.server.stand_in, _APIS[urlsplit(self.path).path.rpartition("/")[2]]
         sent = self.rfile.read(int(self.headers["content-length"]))
         if not sent.endswith(b"}"):  # the client was killed in mid-request
             return
-        request = Request(json.loads(sent), {name.lower(): value for name, value in self.headers.items()})
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        request = Request(json.loads(sent), headers, self.path)
         try:
             check(request.body)
             move = stand_in.move(request)
         except (AssertionError, LookupError, ValueError) as error:
-            stand_in.refused.append((error, request.body["messages"][1:]))
+            stand_in.refused.append((error, request.messages[1:]))
             move = Fail(400, repr(error))
         if move == HANG:
             stand_in.closing.wait()
         elif isinstance(move, Fail):
             self._send(move.status, {"error": {"message": move.body}})
+        elif isinstance(move, Raw):
+            self._send(move.status, move.body)
         elif isinstance(move, Say):
-            self._send(200, shape(move, request.turn))
+            self._send(200, shape(move, request))
 
     def _send(self, status, body):
-        data = json.dumps(body).encode()
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
         with suppress(ConnectionError):
             self.send_response(status)
-            self.send_header("content-type", "application/json")
+            self.send_header(
+                "content-type", "text/event-stream" if data[:6] == b"event:" else "application/json"
+            )
             self.send_header("content-length", str(len(data)))
             self.send_header("retry-after-ms", "1")
             self.end_headers()

@@ -6,7 +6,7 @@ import pytest
 
 from replan.evaluate.bootstrap import interval
 from replan.evaluate.calibration import calibrate
-from replan.evaluate.run import Run
+from replan.evaluate.run import RunFolder
 from tests.evaluate.stand_in import Fail, calling
 
 
@@ -33,7 +33,7 @@ def test_runs_are_ranked_and_each_is_paired_with_the_next(cli, run):
     ran = cli("board", empty, best, greedy, best, "--json")
     assert rows(ran) == [[(1, "optimum"), (2, "greedy"), (3, "empty")]]
 
-    [league], rewards = ran.json["leagues"], {log.task_id: log.reward for log in Run(greedy).episodes()}
+    [league], rewards = ran.json["leagues"], {log.task_id: log.reward for log in RunFolder(greedy).episodes()}
     summary, pair = league["rows"][1]["summary"], league["comparisons"][0]
     for tier, mean in summary["by_tier"].items():
         assert mean == pytest.approx(fmean(rewards[t["id"]] for t in league["tasks"] if t["tier"] == tier))
@@ -60,9 +60,7 @@ def test_runs_of_another_game_are_ranked_apart(cli, run, flags):
     ]
 
 
-@pytest.mark.parametrize(
-    "field", [{"prompt_version": 0}, {"rules_version": 0}, {"pack_checksum": "0"}], ids=str
-)
+@pytest.mark.parametrize("field", [{"rules_version": 0}, {"pack_checksum": "0"}], ids=str)
 def test_runs_of_another_pack_or_version_are_ranked_apart(cli, run, field):
     old, new = run("greedy"), run("optimum")
     edit(old / "run.json", **field)
@@ -76,7 +74,7 @@ def test_a_default_that_is_spelled_out_is_the_same_game(cli, run):
 
 def test_compare_pairs_two_runs_with_different_limits_on_their_common_tasks(cli, run, task):
     greedy = run("greedy")
-    common = {*Run(greedy).header.tasks[:2]}
+    common = {*RunFolder(greedy).header.tasks[:2]}
     named = [word for task_id in (*common, task.id) for word in ("--task", task_id)]
     best = run("optimum", "--max-checks", 1, *named)
     pair = cli("board", greedy, best, "--compare", "--json").json
@@ -120,7 +118,7 @@ def test_a_name_stays_text_in_markdown_and_on_a_terminal(cli, run):
 
 def test_the_board_resamples_windows_and_not_tasks(cli, tmp_path):
     cli("eval", "port", "--model", "greedy", "--out", tmp_path / "all")
-    pack = Run(tmp_path / "all").pack
+    pack = RunFolder(tmp_path / "all").pack
     windows = [pack.world.group(task.public) for task in pack]
     crowded = max(windows, key=windows.count)
     named = [

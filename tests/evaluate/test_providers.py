@@ -1,4 +1,4 @@
-"""Both providers' real SDKs, against the stand-in."""
+"""The three APIs, through the providers' real SDKs, against the stand-in."""
 
 import json
 import sys
@@ -6,22 +6,21 @@ import sys
 import pytest
 
 import replan
-from replan.evaluate.run import Run
+from replan.evaluate.run import RunFolder
 from tests.evaluate.stand_in import DROP, HANG, Fail, Say, calling
 
-both = pytest.mark.parametrize("provider", ["openai", "anthropic"])
+every_api = pytest.mark.parametrize("provider", ["openai", "openai-responses", "anthropic"])
 
 
 def only_episode(out):
-    [log] = Run(out).episodes()
+    [log] = RunFolder(out).episodes()
     return log
 
 
-@both
+@every_api
 def test_a_whole_episode_survives_faults_cut_offs_and_malformed_calls(play, stand_in, task, out, provider):
     best = task.reference.optimal_plan
-    # OpenAI leaves half a call as it is. Anthropic closes its brackets.
-    half = '{"plan": [{"ship": 0, "ber' if provider == "openai" else {"plan": best[:1]}
+    half = {"plan": best[:1]}  # the server has closed its brackets
     script = [
         Fail(429, "Slow down."),
         Fail(500),
@@ -40,7 +39,10 @@ def test_a_whole_episode_survives_faults_cut_offs_and_malformed_calls(play, stan
     assert (ran.status, script) == (0, [])
     expected = {"mean_reward": 1.0, "episodes": 1, "errors": 0, "cut_off_replies": 2, "malformed_calls": 4}
     assert expected.items() <= ran.json.items()
-    assert (ran.json["input_tokens"], ran.json["output_tokens"]) == (7 * 1000, 7 * 50)
+    answered = [stand_in.requests[number] for number in (2, 3, 5, 6, 7, 9, 10)]
+    assert (ran.json["input_tokens"], ran.json["output_tokens"]) == (sum(r.tokens for r in answered), 7 * 50)
+    assert ran.json["warnings"] == []
+    assert "anyOf" not in json.dumps(stand_in.requests[0].body["tools"])
     log = only_episode(out)
     calls = [call for reply in log.replies for call in reply.calls]
     assert [call.verdict.legal for call in calls if call.verdict] == [False, True, True]
@@ -52,7 +54,7 @@ def test_a_whole_episode_survives_faults_cut_offs_and_malformed_calls(play, stan
     assert tools == ["get_situation", "check_plan", "submit_plan"]
 
 
-@both
+@every_api
 def test_arena_replies_are_json_text(play, stand_in, task, out, provider):
     check, submit = (
         json.dumps({"tool": tool, "plan": task.reference.optimal_plan})
@@ -71,7 +73,7 @@ def test_arena_replies_are_json_text(play, stand_in, task, out, provider):
     assert "tools" not in stand_in.requests[0].body
 
 
-@both
+@every_api
 @pytest.mark.parametrize("fault", [Fail(429), Fail(500), Fail(200, "Upstream error."), DROP], ids=str)
 def test_a_lasting_fault_is_an_error_and_is_played_again(play, stand_in, task, provider, fault):
     ran = play([fault, fault], "--retries", 1, provider=provider)
@@ -84,11 +86,11 @@ def test_a_lasting_fault_is_an_error_and_is_played_again(play, stand_in, task, p
     assert (ran.status, ran.json["mean_reward"], ran.json["failures"]) == (0, 1.0, [])
 
 
-@both
+@every_api
 def test_a_time_out_is_retried_and_then_an_error(play, provider, stand_in):
-    ran = play(lambda _: HANG, "--timeout", 0.3, "--retries", 1, provider=provider)
+    ran = play(lambda _: HANG, "--timeout", 0.5, "--retries", 1, provider=provider)
     assert "timed out" in ran.json["failures"][0]["error"]
-    assert stand_in.requests[-1].headers["x-stainless-retry-count"] == "1"
+    assert len(stand_in.requests) == 2
 
 
 @pytest.mark.parametrize(
@@ -150,20 +152,20 @@ def test_only_the_first_submission_of_a_reply_counts(play, task):
     assert play([Say(calls=[("submit_plan", {"plan": plan}) for plan in plans])]).json["mean_reward"] == 0.0
 
 
-def test_a_plan_is_judged_as_it_was_written(play, task, out):
-    """A JSON reader in between would settle the repeated key, and make the plan legal."""
+def test_a_call_is_logged_as_it_was_written_and_the_last_of_a_repeated_key_counts(play, task, out):
     plan = json.dumps(task.reference.optimal_plan).replace('{"ship":', '{"ship": 99, "ship":', 1)
-    assert play([Say(calls=[("submit_plan", f'{{"plan": {plan}}}')])]).json["legal"] == 0
-    assert only_episode(out).submission.plan == plan
+    assert play([Say(calls=[("submit_plan", f'{{"plan": {plan}}}')])]).json["optimal"] == 1
+    assert only_episode(out).submission.arguments == f'{{"plan": {plan}}}'
 
 
-@both
+@every_api
 def test_sampling_settings_are_sent_and_logged(play, stand_in, out, provider):
     flags = ["--temperature", 0, "--top-p", 0.9, "--max-tokens", 77, "--extra", '{"effort": "low"}']
     play([calling("submit_plan", [])], *flags, provider=provider)
-    sent = {"model": "stand-in", "temperature": 0, "top_p": 0.9, "max_tokens": 77, "effort": "low"}
+    allowance = "max_output_tokens" if provider == "openai-responses" else "max_tokens"
+    sent = {"model": "stand-in", "temperature": 0, "top_p": 0.9, allowance: 77, "effort": "low"}
     assert sent.items() <= stand_in.requests[0].body.items()
-    sampling = Run(out).header.sampling
+    sampling = RunFolder(out).header.sampling
     assert (sampling.temperature, sampling.max_tokens, sampling.extra) == (0, 77, {"effort": "low"})
 
 
@@ -175,7 +177,7 @@ def test_each_rollout_has_its_own_repeatable_seed(play, stand_in, out):
     assert (len({first, second, third}), again) == (3, second)
 
 
-@both
+@every_api
 def test_keys_reach_the_provider_and_no_log(play, stand_in, out, monkeypatch, provider):
     key = "sk-very-secret-0123"
     monkeypatch.setenv("MY_KEY", key)
@@ -200,7 +202,7 @@ def test_a_password_in_the_url_reaches_no_log(cli, stand_in, task, out):
     ran = cli(
         "eval", "port", "--model", "m", "--base-url", url, "--task", task.id, "--out", out, "--retries", 0
     )
-    assert Run(out).header.endpoint == f"{stand_in.url}/v1"
+    assert RunFolder(out).header.endpoint == f"{stand_in.url}/v1"
     assert "hunter2" not in ran.out + ran.err + "".join(path.read_text() for path in out.rglob("*.json"))
 
 
@@ -218,6 +220,22 @@ def test_a_provider_that_is_down_ends_the_run_early(play):
         (["--model", "m", "--extra", "[1]"], "JSON object"),
         (["--model", "greedy", "--temperature", "nan"], "at least 0"),
         (["--model", "greedy", "--rollouts", 0], "rollouts"),
+        (
+            ["--model", "greedy", "--rollouts", 100_000_000],
+            "rollouts must be a whole number from 1 to 10,000",
+        ),
+        (["--model", "greedy", "--split", "train", "--rollouts", 10_000], "to 1,000,000"),
+        (["--model", "greedy", "--concurrency", 10**9], "--concurrency"),
+        (["--model", "greedy", "--retries", 10**9], "--retries"),
+        (["--model", "greedy", "--timeout", "inf"], "--timeout"),
+        (["--model", "greedy", "--max-tokens", 10**30], "--max-tokens"),
+        (["--model", "greedy", "--extra", '{"a":' * 5000 + "1" + "}" * 5000], "--extra"),
+        (["--model", "greedy", "--name", "n" * 201], "--name"),
+        (["--model", "greedy", "--band", 0.8, 0.2], "--band"),
+        (["--model", "greedy", "--level", 10], "from 0 to 9"),
+        (["--model", "greedy", "--level", 0, "--count", 10**9], "--count"),
+        (["--model", "greedy", "--level", 0, "--split", "eval"], "no --split"),
+        (["--model", "greedy", "--count", 3], "go with --level"),
         (["--model", "greedy", "--limit", 0], "--limit"),
         (["--model", "greedy", "--split", "test"], "Unknown split"),
         (["--model", "greedy", "--task", "nowhere"], "Unknown task"),

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import threading
-from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean
 
@@ -17,7 +16,7 @@ from replan.core.baselines import baseline_plan
 from replan.core.pack_file import write_pack
 from replan.core.task_list import read_task_list
 from replan.evaluate.pages import Pages
-from replan.evaluate.run import Run
+from replan.evaluate.run import RunFolder
 from replan.worlds import WORLDS
 from tests.evaluate.stand_in import HANG, Fail, calling
 from tests.servers import wait_until
@@ -55,7 +54,7 @@ def test_the_optimum_scores_one(cli, out, world, style):
 @pytest.mark.parametrize("world", WORLDS)
 def test_a_policy_scores_what_its_plans_are_graded(cli, out, world):
     ran = cli("eval", world, "--model", "greedy", "--limit", 4, "--reward", "dense", "--out", out, "--json")
-    tasks = [replan.load_pack(world)[task_id] for task_id in Run(out).header.tasks]
+    tasks = [replan.load_pack(world)[task_id] for task_id in RunFolder(out).header.tasks]
     rewards = [replan.grade(task, baseline_plan(task, "greedy"), "dense").reward for task in tasks]
     assert ran.json["mean_reward"] == pytest.approx(fmean(rewards))
     assert [task.split for task in tasks] == ["eval"] * 4
@@ -80,7 +79,7 @@ def test_the_log_says_what_made_it(play, stand_in, task, out):
             "pack_checksum": pack.manifest.checksum,
             "rules_version": pack.world.rules_version,
             "prompt_version": pack.world.prompt_version,
-            "package_version": version("replan"),
+            "package_version": replan.__version__,
             "tasks": [task.id],
         }.items()
     )
@@ -107,7 +106,7 @@ def test_a_kill_loses_no_finished_episode_and_none_is_played_twice(cli, stand_in
     for stop in (signal.SIGKILL, signal.SIGINT):
         stand_in.requests.clear()
         with subprocess.Popen([sys.executable, "-m", "replan", *flags], stderr=subprocess.PIPE) as run:
-            said = run.stderr.readline()
+            said = next(line for line in run.stderr if not line.startswith(b"Reused"))
             run.send_signal(stop)
             said += run.stderr.read()
         now = finished_files(out)
@@ -115,7 +114,7 @@ def test_a_kill_loses_no_finished_episode_and_none_is_played_twice(cli, stand_in
         assert kept.items() <= now.items()
         assert len(kept) < len(kept) + said.count(b"submitted") <= len(now)
         kept = now
-        finished_seeds.update(log.replies[0].text for log in Run(out).episodes())
+        finished_seeds.update(log.replies[0].text for log in RunFolder(out).episodes())
 
     all_in.set()
     summary = cli(*flags).json
@@ -131,7 +130,7 @@ def test_an_episode_is_on_disk_while_the_next_is_played_and_a_second_player_is_k
     with subprocess.Popen([sys.executable, "-m", "replan", *flags, "--out", out]) as run:
         try:
             wait_until(lambda: len(stand_in.requests) == 2, "the second episode")
-            assert [log.reward for log in Run(out).episodes()] == [1.0]
+            assert [log.reward for log in RunFolder(out).episodes()] == [1.0]
             assert "(incomplete)" in cli("board", out).out
             assert "Another replan eval" in cli(*flags, "--out", out).error
         finally:
@@ -153,7 +152,7 @@ def test_a_run_killed_as_it_started_starts_again(cli, out, missing):
 
 @pytest.mark.parametrize(
     ("flags", "words"),
-    [(["--reward", "dense"], "reward standard, not dense"), (["--temperature", 1], "temperature")],
+    [(["--max-checks", 2], "max_checks 10, not 2"), (["--temperature", 1], "temperature")],
 )
 def test_a_run_is_not_resumed_with_other_settings(play, out, flags, words):
     play([calling("submit_plan", [])])
@@ -228,7 +227,7 @@ def test_calibration_writes_the_tasks_with_a_signal_for_eval_to_play(cli, stand_
     assert read_task_list(out / "signal.txt") == [mixed.id]
     assert "Groups that tie: 67%" in cli(*flags).out
     cli("eval", "port", "--model", "greedy", "--tasks", out / "signal.txt", "--out", tmp_path / "next")
-    assert Run(tmp_path / "next").header.tasks == [mixed.id]
+    assert RunFolder(tmp_path / "next").header.tasks == [mixed.id]
 
 
 def test_a_task_list_reads_the_same_however_it_was_saved(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 import replan
 from replan.core.pack_file import write_pack
-from replan.evaluate.run import Run
+from replan.evaluate.run import RunFolder
 from tests.evaluate.stand_in import Say, calling
 from tests.servers import serving, wait_until
 
@@ -21,7 +21,7 @@ def server():
 
 
 def transcripts(folder):
-    return [(log.reward, [reply.calls for reply in log.replies]) for log in Run(folder).episodes()]
+    return [(log.reward, [reply.calls for reply in log.replies]) for log in RunFolder(folder).episodes()]
 
 
 def test_an_episode_on_a_server_is_the_one_in_process(cli, stand_in, server, task, tmp_path):
@@ -49,7 +49,7 @@ def test_an_arena_server_offers_its_style_and_its_tasks(cli, stand_in, starters,
     ]
     with serving("port", "--arena", "--tasks", listed) as server:
         ran = cli("eval", "port", *stand_in.flags(), "--url", server.url, "--out", out, "--json")
-    assert (ran.json["mean_reward"], Run(out).header.tasks) == (1.0, [task.id])
+    assert (ran.json["mean_reward"], RunFolder(out).header.tasks) == (1.0, [task.id])
 
 
 def test_a_server_of_another_game_is_refused(cli, server, starters, tmp_path, out):
@@ -67,7 +67,7 @@ def test_a_server_of_another_version_stops_the_run(cli, server, task, out, monke
     monkeypatch.setattr(type(task.world), method, lambda *_: value)
     ran = cli("eval", "port", "--model", "greedy", "--task", task.id, "--url", server.url, "--out", out)
     assert words in ran.error
-    assert not list(Run(out).episodes())
+    assert not list(RunFolder(out).episodes())
 
 
 class Wire:

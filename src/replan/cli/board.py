@@ -5,11 +5,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from replan.cli.common import JsonFlag, err, print_json
+from replan.cli.common import JsonFlag, err, print_json, say
 from replan.core.errors import ReplanError
-from replan.evaluate import board
+from replan.core.grading import RewardName
+from replan.evaluate import comparison as pairing
+from replan.evaluate.blocks import as_markdown, as_text
+from replan.evaluate.board_text import board_blocks, comparison_blocks
 from replan.evaluate.pages import Pages
-from replan.evaluate.report import as_markdown, as_text, board_blocks, comparison_blocks
 
 Flag = Annotated[bool, Parameter(negative="")]
 
@@ -17,6 +19,7 @@ Flag = Annotated[bool, Parameter(negative="")]
 def command(
     *runs: Path,
     compare: Flag = False,
+    reward: RewardName | None = None,
     markdown: Flag = False,
     site: Path | None = None,
     json: JsonFlag = False,
@@ -28,20 +31,20 @@ def command(
     runs
         Folders that replan eval wrote.
     compare
-        Set two runs side by side, task by task. Their prompts and limits may differ.
+        Set two runs side by side, task by task: the first less the second. Their limits may differ.
+    reward
+        Grade the plans under this reward, instead of the one that each run was played with.
     markdown
         Print Markdown.
     site
         Also write the board, with every transcript and plan, as a static site in this folder.
     """
-    if not runs:
-        raise ReplanError("Name at least one run: a folder that replan eval wrote.")
     if markdown and json:
         raise ReplanError("Choose either --markdown or --json.")
-    pages = Pages(runs)
+    pages = Pages(runs, reward)
     if compare and len(pages.runs) != 2:
         raise ReplanError(f"--compare takes two different runs, not {len(pages.runs)}.")
-    comparison = board.compare(*pages.runs) if compare else None
+    comparison = pairing.compare(pages.runs[0], pages.runs[1]) if compare else None
     if site:
         with err.status("Writing the site"):
             pages.write_site(site)
@@ -50,4 +53,4 @@ def command(
         print_json(comparison or pages.board)
     else:
         blocks = comparison_blocks(comparison) if comparison else board_blocks(pages.board)
-        print((as_markdown if markdown else as_text)(blocks))
+        say((as_markdown if markdown else as_text)(blocks))

@@ -1,130 +1,77 @@
 """`replan eval`."""
 
-import math
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 from cyclopts import Parameter
-from cyclopts.validators import Number
 from rich.progress import MofNCompleteColumn, Progress
 
-from replan.cli.common import JsonFlag, PackPath, WorldName, err, print_json
+from replan.cli.common import JsonFlag, PackPath, WorldName, err, print_json, say
+from replan.cli.report import BAND, Band, write_band
 from replan.core.errors import ReplanError
-from replan.core.grading import RewardName
-from replan.core.options import EpisodeOptions, Style
+from replan.core.limits import whole_number
+from replan.core.options import EpisodeOptions
 from replan.core.task_list import write_task_list
-from replan.core.world import Detail
-from replan.evaluate.choices import Connection, Selection, choose_entrant, new_header
-from replan.evaluate.log import EpisodeLog, Sampling
-from replan.evaluate.report import as_text, summary_blocks
-from replan.evaluate.run import playing
+from replan.evaluate.blocks import as_text
+from replan.evaluate.board_text import summary_blocks
+from replan.evaluate.calibration import check_band
+from replan.evaluate.choices import Connection, choose_entrant, new_header
+from replan.evaluate.flags import EpisodeFlags, SamplingFlags
+from replan.evaluate.graded import GradedRun
+from replan.evaluate.log import EpisodeLog, Header
+from replan.evaluate.resuming import playing, set_aside
+from replan.evaluate.run import RunFolder, check_size
 from replan.evaluate.runner import Runner
-from replan.evaluate.scores import GradedRun
+from replan.evaluate.selection import TaskFlags
 from replan.evaluate.served import served_game
+from replan.evaluate.summary import counted
 from replan.worlds import world_pack
 
 SIGNAL = "signal.txt"
 
-Count = Annotated[int, Parameter(validator=Number(gte=1))]
-Limit = Annotated[int | None, Parameter(validator=Number(gte=1))]
-
-
-@dataclass(frozen=True, kw_only=True)
-class SamplingFlags:
-    """What is asked of the model.
-
-    Attributes
-    ----------
-    temperature
-        By default the provider's.
-    top_p
-        By default the provider's.
-    seed
-        Each rollout gets its own seed, made from this one.
-    max_tokens
-        Tokens in one reply. By default the provider's limit, and 16384 for Anthropic.
-    max_episode_tokens
-        Tokens in all the replies of an episode.
-    max_turns
-        Replies in an episode.
-    extra
-        A JSON object of further fields for each request, such as reasoning_effort. It is logged.
-    """
-
-    temperature: float | None = None
-    top_p: float | None = None
-    seed: int | None = None
-    max_tokens: Limit = None
-    max_episode_tokens: Limit = None
-    max_turns: Limit = None
-    extra: str | None = None
-
-    def sampling(self) -> Sampling:
-        if not all(0 <= (value or 0) < math.inf for value in (self.temperature, self.top_p)):
-            raise ReplanError("--temperature and --top-p must be numbers of at least 0.")
-        try:
-            extra = msgspec.json.decode(self.extra or "{}", type=dict[str, Any])
-        except msgspec.DecodeError as error:
-            raise ReplanError(f"--extra must be a JSON object: {error}.") from None
-        return msgspec.convert(asdict(self) | {"extra": extra}, Sampling)
-
-
-@dataclass(frozen=True, kw_only=True)
-class EpisodeFlags:
-    """The episode's options. Those that are not given are the server's, if there is one.
-
-    Attributes
-    ----------
-    reward
-        By default standard.
-    style
-        By default tools, for native tool calls. With arena, each reply is one JSON object.
-    detail
-        By default compact.
-    max_checks
-        By default 10, or 5 in the arena style.
-    max_calls
-        By default 24, or 12 in the arena style.
-    """
-
-    reward: RewardName | None = None
-    style: Style | None = None
-    detail: Detail | None = None
-    max_checks: int | None = None
-    max_calls: int | None = None
+MAX_CONCURRENCY = 4_096
+MAX_NAME = 200
 
 
 def command(
     world: WorldName,
     *,
     model: str,
+    name: str | None = None,
     out: Path | None = None,
-    rollouts: Count = 1,
-    concurrency: Count = 8,
+    fresh: Annotated[bool, Parameter(negative="")] = False,
+    rollouts: int = 1,
+    band: Band = None,
+    concurrency: int = 8,
     url: str | None = None,
     pack: PackPath = None,
     json: JsonFlag = False,
     selection: Annotated[
-        Selection, Parameter(name="*", group="Tasks", negative="", show_default=False)
-    ] = Selection(),  # noqa: B008
+        TaskFlags, Parameter(name="*", group="Tasks", negative="", show_default=False)
+    ] = TaskFlags(),  # noqa: B008
     connection: Annotated[Connection, Parameter(name="*", group="Endpoint")] = Connection(),  # noqa: B008
-    sampling: Annotated[SamplingFlags, Parameter(name="*", group="Sampling")] = SamplingFlags(),
-    episode: Annotated[EpisodeFlags, Parameter(name="*", group="Episode")] = EpisodeFlags(),
+    sampling: Annotated[SamplingFlags, Parameter(name="*", group="Sampling")] = SamplingFlags(),  # noqa: B008
+    episode: Annotated[EpisodeFlags, Parameter(name="*", group="Episode")] = EpisodeFlags(),  # noqa: B008
 ) -> None:
-    """Play a split with a model or a built-in policy. Run the same command again to resume.
+    """Play tasks with a model or a built-in policy. Run it again to resume, or with more to extend the run.
 
     Parameters
     ----------
     model
-        The provider's name for a model, or a built-in policy such as greedy or optimum.
+        The provider's name for a model, or a built-in policy such as greedy, optimum or replanner.
+    name
+        The run's name, such as a checkpoint's. By default the model.
     out
-        The run's folder. By default runs/WORLD-SPLIT-MODEL.
+        The run's folder. By default runs/WORLD-SPLIT-NAME.
+    fresh
+        Play everything again. A run that is in the folder is moved beside it, to FOLDER.old-1.
     rollouts
         Episodes for each task. With more than one, the tasks that give a learning signal are written out.
     concurrency
@@ -132,38 +79,81 @@ def command(
     url
         Play against this replan server, instead of in process.
     """
+    whole_number(concurrency, "--concurrency", 1, MAX_CONCURRENCY)
+    whole_number(len(model), "The length of --model", 1, 5 * MAX_NAME)
+    whole_number(len(name or " "), "The length of --name", 1, MAX_NAME)
+    check_band(*band or (0, 1))
     offered = world_pack(world, pack)
-    asked = {name: value for name, value in asdict(episode).items() if value is not None}
+    asked = {option: value for option, value in asdict(episode).items() if value is not None}
     offered, options = served_game(url, offered, asked) if url else (offered, EpisodeOptions(**asked))
     tasks = selection.of(offered)
+    check_size(len(tasks), rollouts)
     entrant = choose_entrant(model, tasks, connection, sampling.sampling())
-    out = out or Path("runs", re.sub(r"[^\w.]+", "-", "-".join([world, *tasks.counts, model])))
-    with playing(out, new_header(entrant, tasks, options, rollouts, url), tasks) as run:
-        unfinished = run.unfinished()
+    header = new_header(entrant, tasks, options, rollouts, url, name)
+    out = out or Path("runs", re.sub(r"[^\w.]+", "-", f"{world}-{selection.label(tasks)}-{header.title}"))
+    if fresh and (kept := set_aside(out)):
+        _tell(f"The earlier run is now in {kept}.")
+    if (unproven := sum(map(tasks.needs_proof, header.tasks))) and not out.exists():
+        _tell(f"Generating and proving {counted(unproven, 'task')}.")
+    with playing(out, header, tasks) as run:
+        unfinished, reused = _resume(run, header)
         with _progress(len(run.planned()), len(unfinished)) as advance:
             Runner(
                 run=run,
+                header=msgspec.structs.replace(header, options=run.header.options),
                 player=entrant.player,
                 concurrency=concurrency,
                 url=url,
                 retries=connection.retries,
                 on_episode=advance,
             ).play(unfinished)
-    _report(out, json)
+    _report(GradedRun(out, episode.reward), reused, band, json)
 
 
-def _report(out: Path, json: bool) -> None:
-    summary = GradedRun(out).summary()
+def _resume(run: RunFolder, today: Header) -> tuple[list[tuple[str, int]], dict[str, Any]]:
+    """What is left to play, and what is reused, which is also said at once: it may be a mistake."""
+    finished = {(log.task_id, log.rollout): log.endpoint for log in run.episodes() if log.end != "error"}
+    sources, said = Counter(endpoint for endpoint in finished.values() if endpoint), None
+    if finished:
+        origin = f", played against {' and '.join(sources)}" if sources else ""
+        moved = f", not {today.endpoint}" if sources and set(sources) != {today.endpoint} else ""
+        said = (
+            f"Reused {counted(len(finished), 'finished episode')} from {run.folder}{origin}{moved}. "
+            "For another model or checkpoint, give it its own --name, or use --fresh."
+        )
+        _tell(said)
+    unfinished = [episode for episode in run.planned() if episode not in finished]
+    then, now = run.header.prompt_version, today.prompt_version
+    if finished and unfinished and then != now:
+        _tell(f"The run began with prompt version {then}, and goes on with version {now}.")
+    return unfinished, {"reused": len(finished), "reused_from": dict(sources), "reuse_note": said}
+
+
+def _report(run: GradedRun, reused: dict[str, Any], band: Band, json: bool) -> None:
+    summary, notes = (
+        run.summary(),
+        [f"The run is in {run.folder}. To see why it lost reward, use replan report."],
+    )
     if summary.calibration:
-        write_task_list(out / SIGNAL, summary.calibration.signal)
+        write_task_list(run.folder / SIGNAL, summary.calibration.signal)
+        notes.append(f"The tasks with a signal are in {run.folder / SIGNAL}.")
+    if band:
+        notes.append(write_band(run, band, run.folder / BAND))
+    if run.reward != (played := run.header.options.reward):
+        notes.append(f"It was played under {played}, which board and report use unless given --reward.")
     if json:
-        print_json({"run": str(out), **msgspec.structs.asdict(summary)})
+        print_json({"run": str(run.folder), **msgspec.structs.asdict(summary), **reused})
+        for warning in summary.warnings:
+            _tell(f"Warning: {warning}")
     else:
-        signal = f" The tasks with a signal are in {out / SIGNAL}." if summary.calibration else ""
-        print(as_text([*summary_blocks(summary), f"The run is in {out}.{signal}"]))
+        say(as_text([*summary_blocks(summary), *notes, reused["reuse_note"] or ""]))
     if not summary.complete:
         sys.stdout.flush()
         raise ReplanError("The run is incomplete. Run the same command again to play what is missing.")
+
+
+def _tell(sentence: str) -> None:
+    err.print(as_text([sentence]), soft_wrap=True)
 
 
 @contextmanager
@@ -177,7 +167,6 @@ def _progress(planned: int, unfinished: int) -> Iterator[Callable[[EpisodeLog], 
             progress.advance(bar)
             if log.end == "error" or not err.is_terminal:
                 outcome = log.error if log.reward is None else f"{log.reward:.3f}"
-                done = f"{progress.tasks[0].completed:.0f}/{planned}"
-                err.print(as_text([f"{done} {log.task_id}: {log.end}, {outcome}"]), soft_wrap=True)
+                _tell(f"{progress.tasks[0].completed:.0f}/{planned} {log.task_id}: {log.end}, {outcome}")
 
         yield advance

@@ -5,6 +5,8 @@ from statistics import fmean, pstdev
 
 from msgspec import Struct
 
+from replan.core.errors import ReplanError
+
 TIE = 0.001  # poor legal plans differ by less than this under `standard`, and teach nothing
 
 
@@ -44,3 +46,13 @@ def _spread(task_id: str, rewards: Sequence[float]) -> Spread:
         high=high,
         tied=high - low < TIE,
     )
+
+
+def check_band(low: float, high: float) -> None:
+    if not 0 <= low <= high <= 1:
+        raise ReplanError("--band takes the lowest and the highest mean, from 0 to 1, as in --band 0.2 0.8.")
+
+
+def in_band(means: Mapping[str, float], low: float, high: float) -> list[str]:
+    """The tasks whose mean reward is from `low` to `high`, but for the rounding of a sum."""
+    return [task_id for task_id, mean in means.items() if low <= round(mean, 9) <= high]

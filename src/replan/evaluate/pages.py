@@ -1,61 +1,42 @@
 """What the viewer's board reads. `replan view` serves these documents, and a static site stores them."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from replan.core.errors import ReplanError
-from replan.core.grading import grade
-from replan.evaluate.board import open_runs, rank
-from replan.evaluate.log import EpisodeLog
-from replan.evaluate.scores import GradedRun
+from replan.core.grading import RewardName
+from replan.evaluate.board import Board, League, rank
+from replan.evaluate.graded import open_runs
+from replan.evaluate.report import RunReport, run_report
+from replan.evaluate.transcript import Transcript as Transcript
+from replan.evaluate.transcript import transcript
 
 INDEX = "index.json"
 
-
-class DrawnPlan(Struct, frozen=True, kw_only=True):
-    """A plan that was checked or submitted, graded afresh."""
-
-    reply: int  # where it is in the transcript
-    call: int
-    reward: float  # that it earns, or would have earned
-    verdict: Any  # the world's own; None if the plan is unreadable
-
-
-class Transcript(Struct, frozen=True, kw_only=True):
-    task: Any  # the world's public task
-    optimal_cost: int
-    log: EpisodeLog
-    plans: list[DrawnPlan]
+Document = Board | RunReport | Transcript
 
 
 class Pages:
     """The documents under `api/board/`, for the runs as they stood when they were opened."""
 
-    def __init__(self, folders: Sequence[Path]) -> None:
-        self.runs = open_runs(folders)
+    def __init__(self, folders: Sequence[Path], reward: RewardName | None = None) -> None:
+        self.runs = open_runs(folders, reward)
         self.board = rank(self.runs)
-        self._episodes = {
-            f"{row.run}/{position}-{cell.rollout}.json": (self.runs[row.run], task.id, cell.rollout)
-            for league in self.board.leagues
-            for row in league.rows
-            for position, (task, cells) in enumerate(zip(league.tasks, row.cells, strict=True))
-            for cell in cells
-        }
+        self._documents = dict(entry for league in self.board.leagues for entry in self._of(league))
 
-    def get(self, path: str) -> object | None:
+    def get(self, path: str) -> Document | None:
         if path == INDEX:
             return self.board
-        return _transcript(*self._episodes[path]) if path in self._episodes else None
+        return self._documents[path]() if path in self._documents else None
 
     def write_site(self, folder: Path) -> None:
         """Write the viewer and every document. An earlier site is updated, and files added to it are kept."""
         from replan.serve.viewer import BUNDLE
-        from replan.serve.viewer.models import Site
+        from replan.serve.viewer.models import SiteInfo
 
         documents = folder / "api" / "board"
         if not documents.is_dir() and folder.exists() and any(folder.glob("[!.]*")):
@@ -64,21 +45,16 @@ class Pages:
         for stale in list(documents.glob("*/*.json")):
             stale.unlink()
         shutil.copytree(BUNDLE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-        (folder / "api" / "site.json").write_bytes(msgspec.json.encode(Site(board=True)))
-        for path in (*self._episodes, INDEX):
+        (folder / "api" / "site.json").write_bytes(msgspec.json.encode(SiteInfo(board=True)))
+        for path in (*self._documents, INDEX):
             (documents / path).parent.mkdir(exist_ok=True)
             (documents / path).write_bytes(msgspec.json.encode(self.get(path)))
 
-
-def _transcript(run: GradedRun, task_id: str, rollout: int) -> Transcript | None:
-    task, log = run.pack[task_id], run.episode(task_id, rollout)
-    if log is None:
-        return None
-    plans = [
-        DrawnPlan(reply=turn, call=number, reward=graded.reward, verdict=graded.verdict)
-        for turn, reply in enumerate(log.replies)
-        for number, call in enumerate(reply.calls)
-        if call.verdict
-        for graded in [grade(task, call.plan, run.header.options.reward)]
-    ]
-    return Transcript(task=task.public, optimal_cost=task.reference.optimal_cost, log=log, plans=plans)
+    def _of(self, league: League) -> Iterator[tuple[str, Callable[[], Document | None]]]:
+        for row in league.rows:
+            run = self.runs[row.run]
+            yield f"{row.run}/report.json", cache(partial(run_report, run, row.run, row.name))
+            for position, (task, cells) in enumerate(zip(league.tasks, row.cells, strict=True)):
+                for cell in cells:
+                    path = f"{row.run}/{position}-{cell.rollout}.json"
+                    yield path, partial(transcript, run, task.id, cell.rollout)

@@ -2,39 +2,46 @@
 
 import time
 from dataclasses import asdict
+from operator import methodcaller
 
 from msgspec.structs import replace
 
 from replan.core.episode import Episode
-from replan.core.grading import grade
+from replan.core.grading import simulate
+from replan.core.plans import UnreadablePlanError
 from replan.core.task import Task
-from replan.evaluate.calls import read_calls
-from replan.evaluate.log import Call, End, EpisodeLog, Header, Outcome, Reply
-from replan.evaluate.players import Chat, ContextError, FaultError
-from replan.evaluate.served import Session
+from replan.evaluate.log import End, EpisodeLog, Header, LoggedCall, Reply, Ruling
+from replan.evaluate.players import Chat, ContextError, FaultError, SetupError
+from replan.evaluate.served import Mirror
+
+GARBLED = "Your tool call could not be read. Call one tool, with its arguments as one JSON object."
+
+_MOST_BREAKS = 100
 
 
 class Game:
     def __init__(self, task: Task, rollout: int, header: Header) -> None:
         self.episode = Episode(task, **asdict(header.options))
+        self.replies: list[Reply] = []
+        self.refused = False  # whether it ended on a refusal of the key, the model or the address
         self._rollout = rollout
-        self._sampling = header.sampling
-        self._replies: list[Reply] = []
+        self._header = header
         self._started = time.monotonic()
 
-    async def play(self, chat: Chat, session: Session | None = None) -> EpisodeLog:
+    async def play(self, chat: Chat, mirror: Mirror | None = None) -> EpisodeLog:
         try:
-            if session:
-                await session.open()
+            if mirror:
+                await mirror.open()
             while (end := self._end()) is None:
-                await self._turn(chat, session)
+                await self._turn(chat, mirror)
         except ContextError as error:
-            return self._log("context_limit", error)
+            return self._log(chat, "context_limit", error)
         except FaultError as error:
-            return self._log("error", error)
-        return self._log(end)
+            self.refused = isinstance(error, SetupError)
+            return self._log(chat, "error", error)
+        return self._log(chat, end)
 
-    def _log(self, end: End, error: Exception | None = None) -> EpisodeLog:
+    def _log(self, chat: Chat, end: End, error: Exception | None = None) -> EpisodeLog:
         return EpisodeLog(
             task_id=self.episode.task.id,
             rollout=self._rollout,
@@ -42,48 +49,74 @@ class Game:
             reward=None if end == "error" else self.episode.reward,
             error=str(error) if error else None,
             seconds=_since(self._started),
+            endpoint=self._header.endpoint,
+            prompt_version=self._header.prompt_version,
+            notes=sorted(chat.notes),
             prompt=self.episode.prompt,
-            replies=self._replies,
+            replies=self.replies,
         )
 
     def _end(self) -> End | None:
         if self.episode.end_reason:
             return self.episode.end_reason
-        if len(self._replies) == self._sampling.max_turns:
+        if len(self.replies) == self._header.sampling.max_turns:
             return "turn_limit"
         return "token_limit" if self._allowance() == 0 else None
 
     def _allowance(self) -> int | None:
         """How many tokens the next reply may have."""
-        each, total = self._sampling.max_tokens, self._sampling.max_episode_tokens
+        each, total = self._header.sampling.max_tokens, self._header.sampling.max_episode_tokens
         if total is None:
             return each
-        left = max(0, total - sum(reply.output_tokens for reply in self._replies))
+        left = max(0, total - sum(reply.output_tokens for reply in self.replies))
         return min(left, each or left)
 
-    async def _turn(self, chat: Chat, session: Session | None) -> None:
+    async def _turn(self, chat: Chat, mirror: Mirror | None) -> None:
         asked = time.monotonic()
-        reply = await chat.reply(self._replies[-1].calls if self._replies else [], self._allowance())
-        answered: list[Call] = []
-        self._replies.append(replace(reply, calls=answered, seconds=_since(asked)))
-        for call in read_calls(reply, self.episode.options.style):
-            answered.append(await self._answer(call, session))
-            if self.episode.done:
+        reply = await chat.reply(self.replies[-1].calls if self.replies else [], self._allowance())
+        answered: list[LoggedCall] = []
+        self.replies.append(replace(reply, calls=answered, seconds=_since(asked)))
+        for call in reply.calls or [LoggedCall()]:
+            carry = _carrier(reply, call)
+            step = self.episode.refuse(GARBLED) if reply.garbled else carry(self.episode)
+            answered.append(self._as_answered(call))
+            if mirror:
+                await mirror.repeat(carry, step)
+            if step.done:
                 break
 
-    async def _answer(self, call: Call, session: Session | None) -> Call:
-        episode, checks = self.episode, self.episode.checks_used
-        step = episode.refuse(call.problem) if call.problem else episode.call(call.tool, call.plan)
-        if session:
-            step = await session.mirror(call, step)
-        judged = episode.grade is not None or episode.checks_used > checks
-        return replace(call, answer=step.text, verdict=_outcome(episode.task, call.plan) if judged else None)
+    def _as_answered(self, call: LoggedCall) -> LoggedCall:
+        turn = self.episode.history[-1]
+        return replace(
+            call,
+            tool=turn.tool or call.tool,
+            plan=turn.plan,
+            problem=turn.problem,
+            answer=turn.answer,
+            verdict=_ruling(self.episode.stages[turn.stage], turn.plan) if turn.judged else None,
+            stage=turn.stage,
+        )
 
 
-def _outcome(task: Task, plan: str | None) -> Outcome:
-    graded = grade(task, plan)
-    breaks = [*graded.problems, *(violation.text for violation in graded.violations)]
-    return Outcome(legal=graded.legal, cost=graded.cost, breaks=breaks)
+def _carrier(reply: Reply, call: LoggedCall) -> methodcaller:
+    """Hands the call as it was written to an episode, here or on a server."""
+    if reply.calls:
+        return methodcaller("step", call.tool, call.arguments, cut_off=reply.cut_off)
+    return methodcaller("reply", reply.text, cut_off=reply.cut_off)
+
+
+def _ruling(known: Task, plan: str | None) -> Ruling:
+    try:
+        verdict = simulate(known, plan)
+    except UnreadablePlanError as error:
+        return Ruling(legal=False, cost=None, breaks=[str(error)])
+    breaks = [*verdict.problems, *(violation.text for violation in verdict.violations)]
+    return Ruling(
+        legal=verdict.legal,
+        cost=verdict.cost if verdict.legal else None,
+        breaks=breaks[:_MOST_BREAKS],
+        more_breaks=len(breaks[_MOST_BREAKS:]),
+    )
 
 
 def _since(start: float) -> float:

@@ -1,183 +1,162 @@
-"""Summaries, boards and comparisons in words and tables, for a terminal or as Markdown."""
+"""Why a run scored what it did: where the reward went, on which tasks, and with what use of its checks."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
+from typing import Literal
 
-from rich.cells import cell_len
+from msgspec import Struct
 
-from replan.evaluate.board import Board, Comparison, League, Row
-from replan.evaluate.bootstrap import Interval
-from replan.evaluate.calibration import Calibration
-from replan.evaluate.scores import Summary
+from replan.evaluate.calibration import TIE
+from replan.evaluate.comparison import Comparison, Pair, compare, why_not_comparable
+from replan.evaluate.effort import CheckUse, EpisodeKey, TokenUse, check_use, key_of, token_use
+from replan.evaluate.graded import GradedRun, run_names
+from replan.evaluate.losses import Cause, LossKind
+from replan.evaluate.passes import Tries, tries
+from replan.evaluate.scores import Score, TaskFacts
+from replan.evaluate.summary import Results, Summary
 
-_MOST_FAILURES = 10
+Facet = Literal["tier", "level", "size", "disruption"]
 
-
-@dataclass(frozen=True)
-class Table:
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    words: int = 1  # how many columns, from the left, are not figures
-
-
-Block = str | Table
+_SIZE_BANDS = 4
+_MOST_CHANGES = 10
 
 
-def as_text(blocks: Iterable[Block]) -> str:
-    """One line a row however narrow the terminal is, as no figure may be cut short."""
-    parts = (_printable(block) if isinstance(block, str) else f"\n{_columns(block)}\n" for block in blocks)
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(parts)).strip("\n")
+class Loss(Struct, frozen=True, kw_only=True):
+    kind: LossKind
+    cause: str
+    lost: float  # of the mean reward. All the losses and the mean add up to 1
+    share: float  # of all that was lost
+    episodes: int
+    example: EpisodeKey  # the one that lost the most to it
 
 
-def as_markdown(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(
-        _escaped(block) if isinstance(block, str) else _pipes(block) for block in blocks if block
+class Slice(Struct, frozen=True, kw_only=True):
+    """The tasks of one tier, level, band of sizes or kind of disruption."""
+
+    facet: Facet
+    value: str
+    tasks: int
+    mean_reward: float
+    legal: float
+    optimal: float
+    losses: list[Loss]
+
+
+class RunReport(Struct, frozen=True, kw_only=True):
+    run: int  # its position among the runs that were given
+    name: str
+    summary: Summary
+    losses: list[Loss]  # the largest first
+    slices: list[Slice]
+    checks: CheckUse
+    tokens: TokenUse | None  # None if none were counted
+    tries: list[Tries]
+
+
+class Changes(Struct, frozen=True, kw_only=True):
+    """The tasks on which two runs differ most. As on the board, a difference is the first less the second."""
+
+    comparison: Comparison
+    first_ahead: list[Pair]
+    second_ahead: list[Pair]
+
+
+class Reports(Struct, frozen=True, kw_only=True):
+    runs: list[RunReport]
+    changes: Changes | None  # with exactly two runs that can be compared
+    not_compared: str | None = None  # why two cannot
+
+
+def report(runs: Sequence[GradedRun]) -> Reports:
+    reports = [run_report(run, *named) for run, named in zip(runs, enumerate(run_names(runs)), strict=True)]
+    why_not = why_not_comparable(runs[0], runs[1]) if len(runs) == 2 else None
+    compared = changes(compare(runs[0], runs[1])) if len(runs) == 2 and not why_not else None
+    return Reports(runs=reports, changes=compared, not_compared=why_not)
+
+
+def run_report(run: GradedRun, position: int, name: str) -> RunReport:
+    results = run.results
+    return RunReport(
+        run=position,
+        name=name,
+        summary=run.summary(),
+        losses=_losses(list(results.by_task.values())),
+        slices=list(_slices(results)),
+        checks=check_use(results.scores),
+        tokens=token_use(results.scores),
+        tries=tries(results),
     )
 
 
-def summary_blocks(summary: Summary) -> Iterator[Block]:
-    yield f"{summary.model} on {summary.world}. Tasks: {summary.tasks}. Episodes: {summary.episodes}."
-    yield Table(_heads(summary.by_tier), [_figures(summary, summary.by_tier)], words=0)
-    yield f"Endings: {_endings(summary)}."
-    if summary.calibration:
-        yield from _calibration(summary.calibration)
-    if not summary.complete:
-        yield f"Incomplete: {_missing(summary)}."
-    for failure in summary.failures[:_MOST_FAILURES]:
-        yield f"Error in {failure.task_id}, rollout {failure.rollout}: {failure.error}"
-
-
-def board_blocks(board: Board) -> Iterator[Block]:
-    for number, league in enumerate(board.leagues):
-        if number:
-            yield ""
-        tiers = sorted({task.tier for task in league.tasks})
-        yield _title(league)
-        rows = [[str(row.rank or "-"), _name(row), *_figures(row.summary, tiers)] for row in league.rows]
-        yield Table(["#", "Run", *_heads(tiers)], rows, words=2)
-        yield from (note for row in league.rows for note in _notes(row))
-        if league.old_rules:
-            yield "The rules have changed since these runs. Their plans are graded under today's."
-        if league.comparisons:
-            yield _comparisons(league.comparisons)
-    if len({league.world for league in board.leagues}) < len(board.leagues):
-        yield "Runs are ranked together only if they have the same pack, tasks, prompt and episode options."
-
-
-def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
-    rows = [
-        [pair.task_id, f"{pair.first:.3f}", f"{pair.second:.3f}", f"{pair.first - pair.second:+.3f}"]
-        for pair in comparison.tasks
-    ]
-    yield Table(["Task", comparison.first, comparison.second, "Difference"], rows)
-    yield _comparisons([comparison])
-
-
-def _title(league: League) -> str:
-    options, splits = league.options, " and ".join(dict.fromkeys(task.split for task in league.tasks))
-    return (
-        f"{league.world}, {len(league.tasks)} {splits} tasks of pack {league.pack_checksum[:8]}, "
-        f"rules {league.rules_version}, prompt {league.prompt_version}: {options.reward} reward, "
-        f"{options.style} style, {options.detail} detail, {options.checks} checks, {options.calls} calls."
+def changes(comparison: Comparison) -> Changes:
+    pairs = sorted(comparison.tasks, key=lambda pair: -abs(pair.first - pair.second))
+    return Changes(
+        comparison=comparison,
+        first_ahead=[pair for pair in pairs if pair.first - pair.second >= TIE][:_MOST_CHANGES],
+        second_ahead=[pair for pair in pairs if pair.second - pair.first >= TIE][:_MOST_CHANGES],
     )
 
 
-def _name(row: Row) -> str:
-    return row.name if row.summary.complete else f"{row.name} (incomplete)"
-
-
-def _heads(tiers: Iterable[str]) -> list[str]:
-    return ["Reward", "95% interval", *tiers, "Legal", "Optimal", "Unsubmitted", "Tokens in", "Tokens out"]
-
-
-def _figures(summary: Summary, tiers: Iterable[str]) -> list[str]:
+def _losses(tasks: Sequence[Sequence[Score]]) -> list[Loss]:
+    """As in the mean, a task weighs the same however many of its rollouts have finished."""
+    parts: dict[Cause, list[tuple[float, Score]]] = defaultdict(list)
+    for scores in tasks:
+        for score in scores:
+            for cause, part in score.causes.items():
+                parts[cause].append((part * (1 - score.reward) / len(scores) / len(tasks), score))
+    lost = {cause: sum(amount for amount, _ in each) for cause, each in parts.items()}
     return [
-        _figure(summary.mean_reward, ".3f"),
-        _interval(summary.interval, ".3f"),
-        *(_figure(summary.by_tier.get(tier), ".3f") for tier in tiers),
-        *(_figure(share, ".0%") for share in (summary.legal, summary.optimal, summary.unsubmitted)),
-        *(_figure(tokens or None, ",.0f") for tokens in (summary.input_tokens, summary.output_tokens)),
+        Loss(
+            kind=cause.kind,
+            cause=cause.name,
+            lost=lost[cause],
+            share=lost[cause] / sum(lost.values()),
+            episodes=len(parts[cause]),
+            example=key_of(max(parts[cause], key=lambda part: part[0])[1]),
+        )
+        for cause in sorted(lost, key=lambda cause: (-lost[cause], cause))
     ]
 
 
-def _notes(row: Row) -> Iterator[str]:
-    summary = row.summary
-    if summary.unsubmitted or summary.cut_off_replies or summary.malformed_calls:
-        yield f"{row.name}: {_endings(summary)}."
-    if not summary.complete:
-        yield f"{row.name} is not ranked: {_missing(summary)}."
-    if summary.regraded:
-        yield f"{row.name}: the logged reward differs from the plan's in {summary.regraded} episodes."
+def _slices(results: Results) -> Iterator[Slice]:
+    tasks = [results.tasks[task_id] for task_id in results.by_task]
+    bands = _size_bands([task.size for task in tasks])
+    # Each value comes with the number that sorts it. A level is a tier too, but is listed once.
+    facets: dict[Facet, Callable[[TaskFacts], list[tuple[int, str]]]] = {
+        "tier": lambda task: [(0, task.tier)] if task.level is None else [],
+        "level": lambda task: [] if task.level is None else [(task.level, str(task.level))],
+        "size": lambda task: [bands[task.size]],
+        "disruption": lambda task: [(0, kind) for kind in task.disruptions],
+    }
+    for facet, values in facets.items():
+        members = defaultdict(list)
+        for task in tasks:
+            for value in values(task):
+                members[value].append(results.by_task[task.id])
+        yield from (_slice(facet, value[1], members[value]) for value in sorted(members))
 
 
-def _endings(summary: Summary) -> str:
-    endings = ", ".join(f"{end.replace('_', ' ')} {count}" for end, count in summary.endings.items())
-    return (
-        f"{endings or 'none'}; replies cut off {summary.cut_off_replies}, "
-        f"malformed calls {summary.malformed_calls}"
+def _slice(facet: Facet, value: str, tasks: Sequence[Sequence[Score]]) -> Slice:
+    episodes = [score for scores in tasks for score in scores]
+    return Slice(
+        facet=facet,
+        value=value,
+        tasks=len(tasks),
+        mean_reward=fmean(fmean(score.reward for score in scores) for scores in tasks),
+        legal=fmean(score.legal for score in episodes),
+        optimal=fmean(score.optimal for score in episodes),
+        losses=_losses(tasks),
     )
 
 
-def _missing(summary: Summary) -> str:
-    return f"errors {summary.errors}, not played {summary.unplayed}"
-
-
-def _calibration(calibration: Calibration) -> Iterator[Block]:
-    rows = [
-        [task.task_id, *(f"{value:.3f}" for value in (task.mean, task.std, task.low, task.high))]
-        for task in calibration.tasks
-    ]
-    yield Table(["Task", "Mean", "Std", "Lowest", "Highest"], rows)
-    tied = _figure(calibration.tied, ".0%")
-    yield f"Groups that tie: {tied}. Tasks with a signal: {len(calibration.signal)}."
-
-
-def _comparisons(comparisons: Sequence[Comparison]) -> Table:
-    rows = [
-        [
-            pair.first,
-            pair.second,
-            f"{pair.difference:+.3f}",
-            _interval(pair.interval, "+.3f"),
-            *(str(count) for count in (pair.wins, pair.ties, pair.losses)),
-        ]
-        for pair in comparisons
-    ]
-    return Table(
-        ["Run", "Against", "Difference", "Paired 95% interval", "Wins", "Ties", "Losses"], rows, words=2
-    )
-
-
-def _figure(value: float | None, spec: str) -> str:
-    return "-" if value is None else format(value, spec)
-
-
-def _interval(interval: Interval | None, spec: str) -> str:
-    return f"{interval.low:{spec}} to {interval.high:{spec}}" if interval else "-"
-
-
-def _columns(table: Table) -> str:
-    lines = [[_printable(cell) for cell in line] for line in (table.header, *table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-
-    def padded(column: int, cell: str) -> str:
-        space = " " * (widths[column] - cell_len(cell))
-        return cell + space if column < table.words else space + cell
-
-    return "\n".join("  ".join(padded(*cell) for cell in enumerate(line)) for line in lines)
-
-
-def _pipes(table: Table) -> str:
-    head, *rows = ([_escaped(cell) for cell in line] for line in (table.header, *table.rows))
-    rule = ["---" if column < table.words else "--:" for column in range(len(head))]
-    return "\n".join(f"| {' | '.join(line)} |" for line in (head, rule, *rows))
-
-
-def _printable(text: str) -> str:
-    """Names and errors come from elsewhere, and must not steer a terminal or break a row."""
-    return "".join(char if char.isprintable() else " " for char in text)
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$!]|^#(?=.)", r"\\\g<0>", _printable(text))
+def _size_bands(sizes: Sequence[int]) -> dict[int, tuple[int, str]]:
+    """For each size, the least size and the name of its band. The bands have about as many tasks."""
+    ordered, bands = sorted(sizes), defaultdict(list)
+    for size in sorted(set(sizes)):
+        bands[ordered.index(size) * _SIZE_BANDS // len(sizes)].append(size)
+    return {
+        size: (band[0], f"{band[0]}-{band[-1]}" if len(band) > 1 else str(size))
+        for band in bands.values()
+        for size in band
+    }

@@ -6,17 +6,16 @@ Every file appears whole or not at all, so a run can be killed at any moment, an
 import functools
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import filelock
 import msgspec
 
 from replan.core.errors import ReplanError
 from replan.core.files import replacing
+from replan.core.limits import MB, read_limited, whole_number
 from replan.core.pack import Pack
-from replan.core.pack_file import read_pack, write_pack
+from replan.core.pack_file import read_pack
 from replan.evaluate.log import RUN_FORMAT, EpisodeLog, Header
 from replan.worlds import WORLDS
 
@@ -24,8 +23,9 @@ HEADER = "run.json"
 TASKS = "tasks.jsonl.gz"
 EPISODES = "episodes"
 
-# These may differ when a run is resumed: servers move, and the rules and the prompt have their own versions.
-_INCIDENTAL = ("started", "endpoint", "server", "package_version")
+MAX_ROLLOUTS = 10_000
+MAX_EPISODES = 1_000_000
+MAX_FILE_BYTES = 64 * MB
 
 S = TypeVar("S")
 
@@ -39,7 +39,12 @@ def source_checksum(pack: Pack) -> str:
     return str(pack.manifest.build.get("cut_from", pack.manifest.checksum))
 
 
-class Run:
+def check_size(tasks: int, rollouts: int, whose: str = "The run's") -> None:
+    whole_number(rollouts, f"{whose} rollouts", 1, MAX_ROLLOUTS)
+    whole_number(tasks * rollouts, f"{whose} tasks times its rollouts", 1, MAX_EPISODES)
+
+
+class RunFolder:
     def __init__(self, folder: Path) -> None:
         if not (folder / HEADER).is_file():
             raise ReplanError(f"{folder} is not a run: it has no {HEADER}. Name the --out of replan eval.")
@@ -47,100 +52,65 @@ class Run:
             raise ReplanError(f"{folder} has a run format newer than {RUN_FORMAT}. Upgrade replan.")
         self.folder = folder
         self.header = _read(folder / HEADER, Header)
-        self._positions = {task_id: position for position, task_id in enumerate(self.header.tasks)}
+        self.positions = {task_id: position for position, task_id in enumerate(self.header.tasks)}
+        check_size(len(self.positions), self.header.rollouts, f"In {folder / HEADER}, the")
 
     @functools.cached_property
     def pack(self) -> Pack:
         """The tasks as they were played, whatever has become of the pack that they came from."""
-        return read_pack(self.folder / TASKS, WORLDS)
+        return read_pack(self.folder / TASKS, WORLDS, older_rules=True)
 
     def planned(self) -> list[tuple[str, int]]:
         """Every task id and rollout. A task's rollouts are together, which suits a server's prefix cache."""
-        return [(task_id, n) for task_id in self.header.tasks for n in range(self.header.rollouts)]
-
-    def unfinished(self) -> list[tuple[str, int]]:
-        finished = {(log.task_id, log.rollout) for log in self.episodes() if log.end != "error"}
-        return [episode for episode in self.planned() if episode not in finished]
+        return [(task_id, n) for task_id in self.positions for n in range(self.header.rollouts)]
 
     def episodes(self) -> Iterator[EpisodeLog]:
-        return filter(None, (self.episode(*planned) for planned in self.planned()))
+        """Every episode so far, errors included, read one at a time."""
+        return (log for task_id in self.positions for log in self.rollouts(task_id))
+
+    def rollouts(self, task_id: str) -> Iterator[EpisodeLog]:
+        """The episodes of one task."""
+        return filter(None, (self.episode(task_id, n) for n in range(self.header.rollouts)))
 
     def episode(self, task_id: str, rollout: int) -> EpisodeLog | None:
-        path = self._path(task_id, rollout)
-        if not path.exists():
+        """One episode, or None if it has not been played."""
+        if task_id not in self.positions or not (path := self.path(task_id, rollout)).exists():
             return None
         log = _read(path, EpisodeLog, " Delete it, and resume the run to play it again.")
         if (log.task_id, log.rollout) != (task_id, rollout):
             raise ReplanError(f"{path} does not belong here: it is not rollout {rollout} of {task_id}.")
+        endpoint, version = self.header.endpoint, self.header.prompt_version
+        return msgspec.structs.replace(
+            log, endpoint=log.endpoint or endpoint, prompt_version=log.prompt_version or version
+        )
+
+    def save(self, log: EpisodeLog) -> EpisodeLog:
+        """Store an episode. One that is too large to read again is stored as an error."""
+        if len(data := encoded(log)) > MAX_FILE_BYTES:
+            error = f"Its log has over {MAX_FILE_BYTES // MB} MB. Set --max-tokens."
+            return self.save(msgspec.structs.replace(log, end="error", reward=None, error=error, replies=[]))
+        write_whole(self.path(log.task_id, log.rollout), data)
         return log
 
-    def save(self, log: EpisodeLog) -> None:
-        _write(self._path(log.task_id, log.rollout), log)
-
-    def _path(self, task_id: str, rollout: int) -> Path:
+    def path(self, task_id: str, rollout: int) -> Path:
         # By position, since a task's id need not be a safe file name.
-        return self.folder / EPISODES / f"{self._positions[task_id]:04}-{rollout}.json"
+        return self.folder / EPISODES / f"{self.positions[task_id]:04}-{rollout}.json"
 
 
-@contextmanager
-def playing(folder: Path, header: Header, pack: Pack) -> Iterator[Run]:
-    """Start the run in this folder or resume it, and keep other players out meanwhile."""
-    folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / HEADER).exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
-        raise ReplanError(f"{folder} holds other files, and no run. Choose a new or empty folder for --out.")
-    try:
-        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
-    except filelock.Timeout:
-        raise ReplanError(f"Another replan eval is playing {folder}.") from None
-    with lock:
-        old = Run(folder) if (folder / HEADER).exists() else None
-        if old and any(log.end != "error" for log in old.episodes()):
-            _check_same(old, header)
-        else:  # there is nothing to lose, so a mistyped option can be put right
-            _start(folder, header, pack)
-        yield Run(folder)
+def encoded(value: Header | EpisodeLog) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
 
 
-def _start(folder: Path, header: Header, pack: Pack) -> None:
-    for error in (folder / EPISODES).glob("*.json"):
-        error.unlink()
-    _write(folder / HEADER, header)  # first, as it marks the folder as ours
-    cut_from = {"cut_from": header.pack_checksum}
-    write_pack(folder / TASKS, pack.world, pack, sources=pack.manifest.sources, build=cut_from)
-
-
-def _check_same(run: Run, header: Header) -> None:
-    old, new = settings(run.header), settings(header)
-    differ = [name for name in old if old[name] != new[name]]
-    if not differ:
-        return
-    said = [name if name == "tasks" else f"{name} {old[name]}, not {new[name]}" for name in differ]
-    advice = "Resume it with the same options"
-    if "world" not in differ and {"rules_version", "prompt_version"} & set(differ):
-        advice = f"Resume it with replan {run.header.package_version}"
-    elif "world" not in differ and "pack_checksum" in differ:
-        said, advice = ["pack"], f"Resume it with --pack {run.folder / TASKS}"
-    raise ReplanError(
-        f"The run in {run.folder} differs in its {'; '.join(said)}. {advice}, or use a new --out."
-    )
-
-
-def settings(header: Header) -> dict[str, Any]:
-    """All that bears on a run's scores, by the name of its option."""
-    fields = msgspec.to_builtins(header)
-    fields |= fields.pop("sampling") | fields.pop("options")
-    return {name: value for name, value in fields.items() if name not in _INCIDENTAL}
+def write_whole(path: Path, data: bytes) -> None:
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _read(path: Path, kind: type[S], advice: str = "") -> S:
+    data = read_limited(path, "a file of a run", MAX_FILE_BYTES)
     try:
-        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        return msgspec.json.decode(data.decode("utf-8-sig"), type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ReplanError(f"{path} is damaged: {error}.{advice}") from None
-
-
-def _write(path: Path, value: object) -> None:
-    with replacing(path) as draft, draft.open("wb") as file:
-        file.write(msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
-        file.flush()
-        os.fsync(file.fileno())

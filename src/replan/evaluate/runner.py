@@ -3,32 +3,39 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from replan.evaluate.log import EpisodeLog
+from replan.core.errors import ReplanError
+from replan.evaluate.log import EpisodeLog, Header
 from replan.evaluate.play import Game
-from replan.evaluate.players import Player
-from replan.evaluate.run import Run
-from replan.evaluate.served import Session
+from replan.evaluate.players import Contestant
+from replan.evaluate.run import RunFolder
+from replan.evaluate.served import Mirror
 
 MOST_ERRORS_IN_A_ROW = 20  # then the provider is taken to be down, and no more episodes are started
 
 
 @dataclass(kw_only=True)
 class Runner:
-    run: Run
-    player: Player
+    run: RunFolder
+    header: Header  # with today's endpoint and prompt version, which need not be those that started the run
+    player: Contestant
     concurrency: int
     url: str | None
     retries: int
     on_episode: Callable[[EpisodeLog], None]
     _errors_in_a_row: int = 0
+    _in_play: set[Game] = field(default_factory=set)
+    _has_replied: bool = False
+    _refusal: str | None = None
 
     def play(self, episodes: Sequence[tuple[str, int]]) -> None:
         try:
             asyncio.run(self._play(deque(episodes)))
         except ExceptionGroup as group:
-            raise group.exceptions[0] from None  # a wrong key fails every worker alike
+            raise group.exceptions[0] from None  # a full disk fails every worker alike
+        if self._refusal and not self._has_replied:
+            raise ReplanError(f"{self.header.endpoint} refuses. {self._refusal}")
 
     async def _play(self, queue: deque[tuple[str, int]]) -> None:
         try:
@@ -41,13 +48,24 @@ class Runner:
     async def _work(self, queue: deque[tuple[str, int]]) -> None:
         while queue and self._errors_in_a_row < MOST_ERRORS_IN_A_ROW:
             task_id, rollout = queue.popleft()
-            game = Game(self.run.pack[task_id], rollout, self.run.header)
-            session = Session(self.url, game.episode, self.retries) if self.url else None
+            game = Game(self.run.pack[task_id], rollout, self.header)
+            mirror = Mirror(self.url, game.episode, self.retries) if self.url else None
             try:
-                log = await game.play(self.player.chat(game.episode, rollout), session)
-                self.run.save(log)  # before anything else is awaited, so that no interrupt can come between
+                log = await self._played(game, rollout, mirror)
+                if game.refused and not self._has_replied:  # a worker that does get a reply takes it up
+                    queue.appendleft((task_id, rollout))
+                    self._refusal = log.error
+                    return
+                log = self.run.save(log)  # before anything else is awaited, so no interrupt can come between
             finally:
-                if session:
-                    await session.close()
+                if mirror:
+                    await mirror.close()
             self._errors_in_a_row = self._errors_in_a_row + 1 if log.end == "error" else 0
             self.on_episode(log)
+
+    async def _played(self, game: Game, rollout: int, mirror: Mirror | None) -> EpisodeLog:
+        self._in_play.add(game)
+        log = await game.play(self.player.chat(game.episode, rollout), mirror)
+        self._has_replied = self._has_replied or any(other.replies for other in self._in_play)
+        self._in_play.remove(game)
+        return log

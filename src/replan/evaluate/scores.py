@@ -1,17 +1,33 @@
-"""A run's scores, graded afresh from the plans in its log."""
+"""One task and one episode in figures, graded afresh from the plans in the log."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from statistics import fmean
+from collections.abc import Mapping
 
 from msgspec import Struct
 
-from replan.core.grading import Grade, grade
-from replan.evaluate.bootstrap import Interval, interval
-from replan.evaluate.calibration import Calibration, calibrate
+from replan.core.baselines import replanner_reward
+from replan.core.episode import Episode
+from replan.core.grading import RewardName, simulate
+from replan.core.task import Task
+from replan.evaluate.drafts import Drafting, drafting
 from replan.evaluate.log import End, EpisodeLog
-from replan.evaluate.run import Run
+from replan.evaluate.losses import Cause, causes, cost_by_term
+
+_MOST_CHARS_A_TOKEN = 5  # our prompts run at two to four
+
+
+class TaskFacts(Struct, frozen=True, kw_only=True):
+    """What a report needs of a task. Those of a live one are of the day as it really ran."""
+
+    id: str
+    split: str
+    tier: str
+    level: int | None
+    size: int
+    group: str
+    disruptions: list[str]
+    optimal_cost: int
+    optimal_terms: Mapping[str, int]
+    replanner_reward: float | None  # on a live task
 
 
 class Score(Struct, frozen=True, kw_only=True):
@@ -23,118 +39,79 @@ class Score(Struct, frozen=True, kw_only=True):
     reward: float
     legal: bool
     optimal: bool
+    cost: int | None
+    causes: dict[Cause, float]
+    drafting: Drafting
     regraded: bool  # the log says that it was paid something else
     cut_off: int  # replies
     malformed: int  # calls, but for those that were cut off
+    shortened: bool
     input_tokens: int
     output_tokens: int
+    endpoint: str | None
+    prompt_version: int
+    notes: list[str]
 
 
-class Failure(Struct, frozen=True, kw_only=True):
-    task_id: str
-    rollout: int
-    error: str
+def task_facts(task: Task, reward: RewardName) -> TaskFacts:
+    world, whole, level = task.world, task.whole, task.tier.removeprefix("level-")
+    return TaskFacts(
+        id=task.id,
+        split=task.split,
+        tier=task.tier,
+        level=int(level) if level != task.tier and level.isdecimal() else None,
+        size=world.size(whole.public),
+        group=world.group(whole.public),
+        disruptions=list(world.disruptions(whole.public)),
+        optimal_cost=task.reference.optimal_cost,
+        optimal_terms=cost_by_term(simulate(whole, task.reference.optimal_plan)),
+        replanner_reward=replanner_reward(task, reward) if task.live else None,
+    )
 
 
-class Summary(Struct, frozen=True, kw_only=True):
-    """Means and shares leave errors out, and are None until an episode has finished."""
-
-    world: str
-    model: str
-    complete: bool
-    episodes: int  # finished
-    errors: int
-    unplayed: int
-    tasks: int  # that have a finished episode
-    groups: int  # the days or windows of those tasks
-    mean_reward: float | None  # over tasks, of each one's mean
-    interval: Interval | None  # None with fewer than two groups
-    by_tier: dict[str, float]
-    legal: float | None
-    optimal: float | None
-    unsubmitted: float | None
-    endings: dict[str, int]
-    cut_off_replies: int
-    malformed_calls: int
-    input_tokens: float | None  # an episode
-    output_tokens: float | None
-    regraded: int
-    failures: list[Failure]
-    calibration: Calibration | None  # None with one rollout
+def replayed(task: Task, log: EpisodeLog, reward: RewardName) -> Episode:
+    """The episode after the log's submits, one for each stage."""
+    episode = Episode(task, reward=reward)
+    for call in log.calls:
+        if call.verdict and call.tool == "submit_plan":
+            episode.submit(call.plan)
+    return episode
 
 
-class GradedRun(Run):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
-        self.scores: list[Score] = []
-        self.failures: list[Failure] = []
-        self.rewards: dict[str, list[float]] = {}  # by task
-        for log in self.episodes():
-            if log.end == "error":
-                self.failures.append(Failure(task_id=log.task_id, rollout=log.rollout, error=log.error or ""))
-            else:
-                self.scores.append(self._score(log))
-                self.rewards.setdefault(log.task_id, []).append(self.scores[-1].reward)
-        self.means = {task_id: fmean(rewards) for task_id, rewards in self.rewards.items()}
-
-    def grouped(self, values: Mapping[str, float]) -> list[list[float]]:
-        """Values by task, gathered by the stretch of the record that each task is cut from."""
-        groups = defaultdict(list)
-        for task_id, value in values.items():
-            groups[self.pack.world.group(self.pack[task_id].public)].append(value)
-        return list(groups.values())
-
-    def summary(self) -> Summary:
-        scores, groups, planned = self.scores, self.grouped(self.means), len(self.planned())
-        return Summary(
-            world=self.header.world,
-            model=self.header.model,
-            complete=len(scores) == planned,
-            episodes=len(scores),
-            errors=len(self.failures),
-            unplayed=planned - len(scores) - len(self.failures),
-            tasks=len(self.means),
-            groups=len(groups),
-            mean_reward=_mean(list(self.means.values())),
-            interval=interval(groups),
-            by_tier=self._by_tier(),
-            legal=_mean([score.legal for score in scores]),
-            optimal=_mean([score.optimal for score in scores]),
-            unsubmitted=_mean([score.end != "submitted" for score in scores]),
-            endings=dict(Counter(score.end for score in scores).most_common()),
-            cut_off_replies=sum(score.cut_off for score in scores),
-            malformed_calls=sum(score.malformed for score in scores),
-            input_tokens=_mean([score.input_tokens for score in scores]),
-            output_tokens=_mean([score.output_tokens for score in scores]),
-            regraded=sum(score.regraded for score in scores),
-            failures=self.failures,
-            calibration=calibrate(self.rewards) if self.header.rollouts > 1 else None,
-        )
-
-    def _by_tier(self) -> dict[str, float]:
-        tiers = defaultdict(list)
-        for task_id, mean in self.means.items():
-            tiers[self.pack[task_id].tier].append(mean)
-        return {tier: fmean(tiers[tier]) for tier in sorted(tiers)}
-
-    def _score(self, log: EpisodeLog) -> Score:
-        task, call = self.pack[log.task_id], log.submission
-        graded = grade(task, call.plan, self.header.options.reward) if call else Grade()
-        whole = [reply for reply in log.replies if not reply.cut_off]
-        return Score(
-            task_id=log.task_id,
-            rollout=log.rollout,
-            end=log.end,
-            reward=graded.reward,
-            legal=graded.legal,
-            optimal=graded.cost is not None and graded.cost <= task.reference.optimal_cost,
-            regraded=log.reward is None or abs(graded.reward - log.reward) > 1e-9,
-            cut_off=len(log.replies) - len(whole),
-            malformed=sum(call.problem is not None for reply in whole for call in reply.calls),
-            input_tokens=sum(reply.input_tokens for reply in log.replies),
-            output_tokens=sum(reply.output_tokens for reply in log.replies),
-        )
+def score(task: Task, facts: TaskFacts, log: EpisodeLog, reward: RewardName, paid_under: RewardName) -> Score:
+    episode = replayed(task, log, reward)
+    grade, cost = episode.grade, episode.grade.cost if episode.grade else None
+    whole = [reply for reply in log.replies if not reply.cut_off]
+    return Score(
+        task_id=log.task_id,
+        rollout=log.rollout,
+        end=log.end,
+        reward=episode.reward,
+        legal=cost is not None,
+        optimal=cost is not None and cost <= facts.optimal_cost,
+        cost=cost,
+        causes=causes(log, grade, facts.optimal_terms),
+        drafting=drafting(log),
+        regraded=reward == paid_under and (log.reward is None or abs(episode.reward - log.reward) > 1e-9),
+        cut_off=len(log.replies) - len(whole),
+        malformed=sum(call.problem is not None for reply in whole for call in reply.calls),
+        shortened=was_shortened(log),
+        input_tokens=sum(reply.input_tokens for reply in log.replies),
+        output_tokens=sum(reply.output_tokens for reply in log.replies),
+        endpoint=log.endpoint,
+        prompt_version=log.prompt_version or 0,
+        notes=log.notes,
+    )
 
 
-def _mean(values: Sequence[float]) -> float | None:
-    return fmean(values) if values else None
+def was_shortened(log: EpisodeLog) -> bool:
+    """Whether the server counted too few tokens for what it was sent, or the same for a longer conversation.
+
+    The model's own words are not counted, since a chat template may rightly drop its thinking.
+    """
+    sent, counted = len(log.prompt), 0
+    for reply in log.replies:
+        if 0 < reply.input_tokens < sent / _MOST_CHARS_A_TOKEN or 0 < reply.input_tokens == counted:
+            return True
+        sent, counted = sent + sum(len(call.answer) for call in reply.calls), reply.input_tokens
+    return False

@@ -1,6 +1,7 @@
 """Playing against a server. The same episode is played here too, so a run can always be graded again."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -8,9 +9,8 @@ from replan.core.episode import Episode, Step
 from replan.core.errors import ReplanError
 from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
-from replan.evaluate.endpoint import public_url, retrying
-from replan.evaluate.log import Call
 from replan.evaluate.players import FaultError
+from replan.evaluate.providers.endpoint import public_url, retrying
 from replan.evaluate.run import source_checksum
 from replan.serve.client import LostEpisodeError, RemoteEpisode, served_ids, server_info
 
@@ -29,28 +29,26 @@ def served_game(url: str, pack: Pack, asked: dict[str, Any]) -> tuple[Pack, Epis
         if asked.get(name, getattr(theirs, name)) != getattr(theirs, name):
             raise ReplanError(f"The server's {name} is {getattr(theirs, name)}, and only it can change that.")
     offered = [task_id for task_id in served_ids(url) if task_id in pack]
-    return pack.subset(offered), replace(theirs, **asked)
+    return pack if len(offered) == len(pack) else pack.subset(offered), replace(theirs, **asked)
 
 
-class Session:
-    """An episode on the server. If it is lost, a new one is given the same calls, and play goes on."""
+class Mirror:
+    """The episode on the server. If it is lost, a new one is given the same calls, and play goes on."""
 
     def __init__(self, url: str, episode: Episode, retries: int) -> None:
         self._url, self._episode, self._retries = url, episode, retries
         self._remote: RemoteEpisode | None = None
-        self._sent: list[tuple[str, str | None]] = []
+        self._sent: list[Callable[[RemoteEpisode], Step]] = []
 
     async def open(self) -> None:
         await self._catch_up(0)
 
-    async def mirror(self, call: Call, expected: Step) -> Step:
-        """The server's answer to a call that was answered here with `expected`."""
-        # No tool has an empty name, so the server refuses that, and counts a call as we did.
-        self._sent.append(("", None) if call.problem else (call.tool or "", call.plan))
+    async def repeat(self, carry: Callable[[RemoteEpisode], Step], expected: Step) -> None:
+        """Give the server a call that was answered here with `expected`."""
+        self._sent.append(carry)
         *_, step = await self._catch_up(len(self._sent) - 1)
         if step.done != expected.done or abs(step.reward - expected.reward) > 1e-9:
             raise ReplanError(f"The server grades {self._episode.task.id} differently. {_SAME_VERSION}")
-        return expected if call.problem else step
 
     async def close(self) -> None:
         if self._remote:
@@ -66,7 +64,7 @@ class Session:
         remote, self._remote = self._remote, None  # a remote that raises has closed itself
         if remote is None:
             remote, answered = self._connect(), 0
-        steps = [remote.call(tool, plan) for tool, plan in self._sent[answered:]]
+        steps = [carry(remote) for carry in self._sent[answered:]]
         self._remote = remote
         return steps
 

@@ -1,0 +1,1 @@
+"""Talking to a model behind an API, and telling its failures from its provider's."""

@@ -1,0 +1,124 @@
+"""Anthropic's Messages API, with the conversation cached and each reply streamed."""
+
+from collections import defaultdict
+from typing import Any
+
+import msgspec
+
+from replan.evaluate.log import LoggedCall, Reply
+from replan.evaluate.providers import wire
+from replan.evaluate.providers.conversation import Conversation
+from replan.evaluate.providers.refusals import GarbledCallError
+
+_CUT_OFF = ("max_tokens", "model_context_window_exceeded")
+_ABANDONED = ("refusal", "schema_enforcement_failed")
+_READ = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_DELTAS = {"text": "text", "thinking": "thinking", "signature": "signature", "partial_json": "input"}
+_LEAST_ALLOWANCE = 256
+
+
+class _Event(msgspec.Struct):
+    type: str
+    index: int = 0
+    message: dict[str, Any] = {}
+    content_block: dict[str, Any] = {}
+    delta: dict[str, Any] = {}
+    usage: dict[str, Any] | None = None
+
+
+class _Answer(msgspec.Struct):
+    content: list[dict[str, Any]]  # kept whole: the API wants thinking back with its signature
+    stop_reason: str | None = None
+    usage: Any = None
+
+    def blocks(self, kind: str) -> list[dict[str, Any]]:
+        return [block for block in self.content if block.get("type") == kind]
+
+
+class MessagesConversation(Conversation):
+    path = "/v1/messages"
+
+    def answer(self, calls: list[LoggedCall]) -> None:
+        self.messages.append({"role": "user", "content": [_result(call) for call in calls]})
+
+    def request(self, max_tokens: int | None) -> dict[str, Any]:
+        tools = [
+            {"name": tool["name"], "description": tool["description"], "input_schema": tool["parameters"]}
+            for tool in self.functions
+        ]
+        messages = list(self.messages)
+        for end in (0, -1):  # the prompt for the task's other rollouts, and all of it for the next turn
+            messages[end] = _cached(messages[end])
+        return {"messages": messages, "tools": tools or None, "max_tokens": max_tokens, "stream": True}
+
+    def smaller_allowance(self, max_tokens: int) -> int:
+        """This API needs a figure."""
+        return max_tokens // 2 if max_tokens > _LEAST_ALLOWANCE else max_tokens
+
+    def read(self, body: bytes, max_tokens: int | None) -> Reply:
+        whole = body.lstrip().startswith(b"{")  # from a gateway that does not stream
+        message = msgspec.convert(wire.read_json(body), _Answer) if whole else _streamed(body)
+        uses, cut_off = message.blocks("tool_use"), message.stop_reason in _CUT_OFF
+        if uses and (message.stop_reason in _ABANDONED or not self.functions):
+            raise GarbledCallError(f"The reply's call ended with {message.stop_reason}.")
+        calls = wire.written_calls(
+            ((use.get("id"), use.get("name"), use.get("input")) for use in uses), len(self.messages)
+        )
+        for use, call in zip(uses, calls, strict=True):
+            arguments = msgspec.json.decode(wire.echoed_arguments(call))
+            use.update(id=call.id, name=wire.echoed_name(call), input=arguments)
+        self.messages.append({"role": "assistant", "content": _echo(message.content, cut_off)})
+        return Reply(
+            text=wire.text_of(message.blocks("text")),
+            reasoning=wire.text_of(message.blocks("thinking")),
+            calls=calls,
+            cut_off=cut_off,
+            input_tokens=wire.token_count(message.usage, *_READ),
+            output_tokens=wire.token_count(message.usage, "output_tokens"),
+        )
+
+
+def _streamed(body: bytes) -> _Answer:
+    """The message that a stream spells out. A call's input stays text: the SDK would close its brackets."""
+    lines = (line.removeprefix(b"data:") for line in body.splitlines() if line.startswith(b"data:"))
+    events = [msgspec.convert(wire.read_json(line), _Event) for line in lines if line.strip() != b"[DONE]"]
+    blocks = {event.index: event.content_block for event in events if event.type == "content_block_start"}
+    pieces: dict[tuple[int, str], list[str]] = defaultdict(list)
+    usage: dict[str, Any] = {}
+    stop_reason = None
+    for event in events:
+        for name in _DELTAS.keys() & event.delta.keys():
+            pieces[event.index, _DELTAS[name]].append(event.delta[name])
+        counts = dict(event.usage or event.message.get("usage") or {})
+        usage |= {name: count for name, count in counts.items() if count}
+        stop_reason = event.delta.get("stop_reason") or stop_reason
+    if stop_reason is None:
+        raise ValueError("the stream broke off")
+    for (index, field), parts in pieces.items():
+        blocks[index][field] = "".join(parts) or blocks[index].get(field)
+    return _Answer(list(blocks.values()), stop_reason, usage)
+
+
+def _cached(message: dict[str, Any]) -> dict[str, Any]:
+    content = message["content"]
+    *earlier, last = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    return message | {"content": [*earlier, last | {"cache_control": {"type": "ephemeral"}}]}
+
+
+def _result(call: LoggedCall) -> dict[str, Any]:
+    if call.id is None:
+        return {"type": "text", "text": call.answer}
+    return {"type": "tool_result", "tool_use_id": call.id, "content": call.answer}
+
+
+def _echo(blocks: list[dict[str, Any]], cut_off: bool) -> list[dict[str, Any]]:
+    """The reply as the API takes it back: no blank text or half a thought, and not empty or ending in one."""
+    content = [
+        block
+        for block in blocks
+        if (block.get("type") != "text" or wire.text_of(block).strip())
+        and not (cut_off and block.get("type") == "thinking" and not block.get("signature"))
+    ]
+    if not content or content[-1].get("type") not in ("text", "tool_use"):
+        content.append({"type": "text", "text": wire.NO_REPLY})
+    return content
