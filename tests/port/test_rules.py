@@ -1,9 +1,14 @@
 """Each rule and each cost, on a quay small enough to work out by hand."""
 
+import re
+from pathlib import Path
+from typing import get_args
+
 import pytest
 
 from replan.core.grading import simulate
 from replan.worlds.port import WORLD
+from replan.worlds.port.verdict import Rule
 from tests.port.quays import block, entry, quay, ship
 
 
@@ -143,3 +148,17 @@ def test_numbers_are_read_generously_and_the_first_duplicate_counts():
     verdict = simulate(quay(ship(0)), [{"ship": "0", "berth_hour": 1.0, "section": " 1"}, entry(0, 9)])
     assert [(stay.berth_hour, stay.section, stay.cranes) for stay in verdict.stays] == [(1, 1, 2)]
     assert (verdict.legal, len(verdict.problems)) == (False, 1)
+
+
+def test_the_worked_examples_of_the_manual_are_true():
+    page = (Path(__file__).parents[2] / "docs" / "port.md").read_text()
+    ships = ship(0, sections=4), ship(1, sections=3, arrival=2, due=6, planned_section=5)
+    task = quay(*ships, sections=8, pool=5, moves=1, winds=[(10, 13, 0)])
+    rows = re.findall(r"^\| `(\w+)` \| .* \| (None|\d+, \d+, \d+) \| (.*) \|$", page, re.MULTILINE)
+    assert {rule for rule, *_ in rows} == set(get_args(Rule)) - {"frozen"}
+    for rule, given, text in rows:
+        second = [] if given == "None" else [entry(1, *map(int, given.split(",")))]
+        assert [(it[0], it[-1]) for it in breaks(task, entry(0), *second)] == [(rule, text)]
+    for second, cost in (entry(1, 2, 5), 0), (entry(1, 7, 1), 26):
+        verdict = simulate(task, [entry(0), second])
+        assert (verdict.legal, verdict.cost) == (True, cost)

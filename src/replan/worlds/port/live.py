@@ -83,7 +83,7 @@ def _started(task: PortTask) -> PortTask:
 
 
 def _news_hours(task: PortTask, rng: Random) -> list[int]:
-    """Hours close to an arrival or just before a reopening, once a ship could have berthed, and well apart."""
+    """Hours near an arrival or just before a reopening, once a ship could have berthed, and well apart."""
     if not task.ships:
         raise DroppedError("too few ships")
     stay, first = typical_stay(task), min(ship.arrival for ship in task.ships)
