@@ -72,6 +72,16 @@ def test_the_solver_the_text_and_the_chart_know_the_past(underway):
     assert 'class="now"' in WORLD.chart(underway, WORLD.simulate(underway, []))
 
 
+def test_a_compact_check_is_short_and_lists_a_ship_that_has_berthed_only_if_it_is_blamed():
+    task = at_hour(1, quay(*map(ship, range(6)), sections=12), entry(0))
+    plan = [entry(number, 5 * number) for number in range(1, 6)]
+    fields = WORLD.check_fields(task, WORLD.simulate(task, plan), "compact")
+    assert [row["ship"] for row in fields["ships"]] == [3, 4, 5]
+    assert re.findall(r"(\d):", fields["other_ships"]) == ["1", "2"]
+    clash = WORLD.simulate(task, [entry(1, 1, section=1)])
+    assert WORLD.check_lines(task, clash, "compact")[-1].startswith("0:4! 1:5!")
+
+
 def test_only_a_live_task_has_a_past_in_its_json(underway):
     assert "past" not in msgspec.to_builtins(quay(ship(0)).public)
     assert msgspec.json.decode(msgspec.json.encode(underway), type=PortTask) == underway

@@ -14,6 +14,7 @@ from replan.core.fitting import estimate_tokens
 from replan.core.world import CHECK_TOKENS, Detail
 from replan.worlds.port import words
 from replan.worlds.port.cost import MOVE_COST
+from replan.worlds.port.task import PortTask
 from replan.worlds.port.verdict import PortVerdict, Stay
 
 Breaks = Mapping[int, list[str]]  # by ship id, the rules that it breaks
@@ -22,6 +23,7 @@ _SENTENCES, _FULL_SENTENCES = 16, 200
 _MISSING_RUNS = 46  # enough to name every other ship of 92
 _ROWS = 44
 _WORST_ROWS = 24  # where not every ship can have a whole row
+_LIVE_ROWS = 3  # every stage has its checks, and all of them share one context
 _SENTENCE_TOKENS = 900
 _FRAME_TOKENS = 130  # for the keys, the totals and the counts of what is left out
 _ROW_TOKENS = 31  # besides one for each digit
@@ -30,26 +32,29 @@ _BREAK_TOKENS = 6
 _BRIEF = "id:departure, with ! if it breaks a rule"
 
 
-def check_fields(verdict: PortVerdict, detail: Detail) -> dict[str, Any]:
+def check_fields(task: PortTask, verdict: PortVerdict, detail: Detail) -> dict[str, Any]:
     """The keys of PortSimEnv. Where whole rows would not fit, only the worst ships have one."""
     breaks, sentences = _breaks(verdict), _sentences(verdict, detail)
+    stays = listed = verdict.stays
     room = _room_after(sentences)
-    listed = verdict.stays if detail == "full" else _with_rows(verdict.stays, breaks, room)
+    if detail == "compact":
+        stays = _undecided(task, stays, breaks)
+        listed = _with_rows(stays, breaks, room, _LIVE_ROWS if task.past else _ROWS)
     fields = {
         "violations": sentences,
         "delay_cost": verdict.delay_cost,
         "moves": verdict.moves,
         "ships": [_row(stay, breaks) for stay in listed],
     }
-    if len(listed) < len(verdict.stays):
+    if len(listed) < len(stays):
         shown = {stay.ship for stay in listed}
-        rest = [stay for stay in verdict.stays if stay.ship not in shown]
+        rest = [stay for stay in stays if stay.ship not in shown]
         room -= sum(_row_tokens(stay, breaks) for stay in listed)
         fields["other_ships"] = f"({_BRIEF}) {_briefs(rest, breaks, room)}"
     return fields
 
 
-def check_lines(verdict: PortVerdict, detail: Detail) -> list[str]:
+def check_lines(task: PortTask, verdict: PortVerdict, detail: Detail) -> list[str]:
     """The same as text, with every ship in the short form unless the detail is full."""
     breaks, sentences = _breaks(verdict), _sentences(verdict, detail)
     if not verdict.stays:
@@ -58,7 +63,13 @@ def check_lines(verdict: PortVerdict, detail: Detail) -> list[str]:
     cost = f"Of that: {parts}." if verdict.legal else f"Cost as it stands {verdict.cost}: {parts}."
     if detail == "full":
         return [*sentences, cost, *(_line(stay, breaks) for stay in verdict.stays)]
-    return [*sentences, cost, f"Ships ({_BRIEF}):", _briefs(verdict.stays, breaks, _room_after(sentences))]
+    briefs = _briefs(_undecided(task, verdict.stays, breaks), breaks, _room_after(sentences))
+    return [*sentences, cost, f"Ships ({_BRIEF}):", briefs] if briefs else [*sentences, cost]
+
+
+def _undecided(task: PortTask, stays: Sequence[Stay], breaks: Breaks) -> Sequence[Stay]:
+    """A ship that has berthed is the same in every check, so it is listed only if it is blamed."""
+    return [stay for stay in stays if stay.ship not in task.berthed or stay.ship in breaks]
 
 
 def _breaks(verdict: PortVerdict) -> Breaks:
@@ -87,11 +98,11 @@ def _sentences(verdict: PortVerdict, detail: Detail) -> list[str]:
     return [*lines, f"And {len(in_turns) - most} more."] if len(in_turns) > most else lines
 
 
-def _with_rows(stays: Sequence[Stay], breaks: Breaks, room: int) -> Sequence[Stay]:
+def _with_rows(stays: Sequence[Stay], breaks: Breaks, room: int, most: int) -> Sequence[Stay]:
     """Every ship if all fit, and otherwise the worst, in half of the room."""
-    if len(stays) <= _ROWS and sum(_row_tokens(stay, breaks) for stay in stays) <= room:
+    if len(stays) <= most and sum(_row_tokens(stay, breaks) for stay in stays) <= room:
         return stays
-    worst = _worst_first(stays, breaks)[:_WORST_ROWS]
+    worst = _worst_first(stays, breaks)[: min(most, _WORST_ROWS)]
     count = _how_many((_row_tokens(stay, breaks) for stay in worst), room // 2)
     chosen = {stay.ship for stay in worst[:count]}
     return [stay for stay in stays if stay.ship in chosen]

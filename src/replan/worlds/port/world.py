@@ -127,10 +127,10 @@ class PortWorld(World[PortTask, PortVerdict]):
         return prompt.example_plan(task)
 
     def check_fields(self, task: PortTask, verdict: PortVerdict, detail: Detail) -> dict[str, Any]:
-        return check.check_fields(verdict, detail)
+        return check.check_fields(task, verdict, detail)
 
     def check_lines(self, task: PortTask, verdict: PortVerdict, detail: Detail) -> list[str]:
-        return check.check_lines(verdict, detail)
+        return check.check_lines(task, verdict, detail)
 
     def submit_fields(self, verdict: PortVerdict) -> dict[str, Any]:
         return {"delay_cost": verdict.delay_cost, "moves": verdict.moves}
