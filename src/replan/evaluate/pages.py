@@ -6,18 +6,25 @@ from functools import cache, partial
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from replan.core.errors import ReplanError
 from replan.core.grading import RewardName
-from replan.evaluate.board import Board, League, rank
+from replan.evaluate.board import Board, BoardRow, League, rank
+from replan.evaluate.comparison import compare, why_not_comparable
 from replan.evaluate.graded import open_runs
-from replan.evaluate.report import RunReport, run_report
-from replan.evaluate.transcript import Transcript as Transcript
-from replan.evaluate.transcript import transcript
+from replan.evaluate.report import Changes, RunReport, changes, run_report
+from replan.evaluate.transcript import Transcript, transcript
 
 INDEX = "index.json"
 
-Document = Board | RunReport | Transcript
+
+class ReportPage(Struct, frozen=True, kw_only=True):
+    report: RunReport
+    changes: list[Changes]  # against the other of two runs, or else its neighbours on the board
+
+
+Document = Board | ReportPage | Transcript
 
 
 class Pages:
@@ -50,10 +57,17 @@ class Pages:
             (documents / path).parent.mkdir(exist_ok=True)
             (documents / path).write_bytes(msgspec.json.encode(self.get(path)))
 
+    def _report(self, league: League, row: BoardRow) -> ReportPage:
+        compared = [pair for pair in league.comparisons if row.name in (pair.first, pair.second)]
+        if len(self.runs) == 2 and not why_not_comparable(self.runs[0], self.runs[1]):
+            compared = [compare(self.runs[row.run], self.runs[1 - row.run])]
+        report = run_report(self.runs[row.run], row.run, row.name)
+        return ReportPage(report=report, changes=[changes(pair) for pair in compared])
+
     def _of(self, league: League) -> Iterator[tuple[str, Callable[[], Document | None]]]:
         for row in league.rows:
             run = self.runs[row.run]
-            yield f"{row.run}/report.json", cache(partial(run_report, run, row.run, row.name))
+            yield f"{row.run}/report.json", cache(partial(self._report, league, row))
             for position, (task, cells) in enumerate(zip(league.tasks, row.cells, strict=True)):
                 for cell in cells:
                     path = f"{row.run}/{position}-{cell.rollout}.json"

@@ -1,5 +1,5 @@
 import { count, number } from "../format";
-import type { Call, DrawnPlan, Outcome, Reply, Transcript } from "../generated/board";
+import type { DrawnPlan, LoggedCall, Reply, Ruling, Transcript } from "../generated/board";
 import { ENDINGS } from "./words";
 
 interface Props {
@@ -37,20 +37,23 @@ export function Conversation({ transcript: { log, plans }, shown, onPick }: Prop
 }
 
 function Said({ reply, turn }: { reply: Reply; turn: number }) {
+  const stage = reply.calls[0]?.stage ?? 0;
   return (
     <>
       <h3>
         Turn {turn + 1}
         {reply.output_tokens > 0 && <span class="muted">{count(reply.output_tokens, "token")}</span>}
         {reply.cut_off && <span class="chip warn">Cut off</span>}
+        {stage > 0 && <span class="muted">stage {stage + 1}</span>}
       </h3>
       <Folded title="Reasoning" text={reply.reasoning} />
+      <Folded title="The server could not read the call" text={reply.garbled} />
       {reply.text && <p class="said">{reply.text}</p>}
     </>
   );
 }
 
-function Called({ call, current, onPick }: { call: Call; current: boolean; onPick?(): void }) {
+function Called({ call, current, onPick }: { call: LoggedCall; current: boolean; onPick?(): void }) {
   return (
     <div class="call">
       {call.verdict ? (
@@ -68,8 +71,8 @@ function Called({ call, current, onPick }: { call: Call; current: boolean; onPic
   );
 }
 
-function Judgement({ outcome: { cost, breaks } }: { outcome: Outcome }) {
-  if (cost === null) return <span class="chip bad">{count(breaks.length, "rule break")}</span>;
+function Judgement({ outcome: { cost, breaks, more_breaks } }: { outcome: Ruling }) {
+  if (cost === null) return <span class="chip bad">{count(breaks.length + more_breaks, "rule break")}</span>;
   return <span class="chip good">Cost {number(cost)}</span>;
 }
 

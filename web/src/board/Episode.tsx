@@ -1,18 +1,15 @@
-import { useEffect } from "preact/hooks";
 import { Loaded, Notice } from "../components/Loaded";
-import { PlanView } from "../components/PlanView";
 import { useJson } from "../data";
-import { count } from "../format";
-import type { Board, Cell, League, Row, Transcript } from "../generated/board";
+import type { Board, BoardRow, Cell, League, Transcript } from "../generated/board";
 import { useTitle } from "../pages/TaskFrame";
-import { href, type Route, setQuery } from "../route";
-import { Conversation } from "./Conversation";
+import { href, type Route } from "../route";
 import { Episodes } from "./Grid";
-import { ENDINGS } from "./words";
+import { Played } from "./Played";
+import { ENDINGS, reportHref } from "./words";
 
 interface Place {
   league: League;
-  row: Row;
+  row: BoardRow;
   task: number;
   cell: Cell;
 }
@@ -35,7 +32,6 @@ function Found({ route, ...place }: Place & { route: Route }) {
   const about = league.tasks[task];
   const transcript = useJson<Transcript>(`board/${row.run}/${task}-${cell.rollout}.json`);
   useTitle(`${row.name} on ${about?.id}`);
-  useEffect(() => scrollTo(0, 0), []);
   return (
     <>
       <div class="heading">
@@ -45,6 +41,9 @@ function Found({ route, ...place }: Place & { route: Route }) {
             {[row.name, about?.tier, `rollout ${cell.rollout}`, ENDINGS[cell.end].toLowerCase()].join(" · ")}
           </p>
         </div>
+        <a class="button" href={reportHref(row)}>
+          Report
+        </a>
         <a class="button" href={href(["board"])}>
           Board
         </a>
@@ -60,41 +59,5 @@ function Found({ route, ...place }: Place & { route: Route }) {
         {(data) => <Played world={league.world} transcript={data} route={route} />}
       </Loaded>
     </>
-  );
-}
-
-/** The transcript, beside the plan that the visitor picks in it: at first, the last one. */
-function Played({ world, transcript, route }: { world: string; transcript: Transcript; route: Route }) {
-  const { task, log, plans, optimal_cost } = transcript;
-  const shown = plans[Number(route.query.get("plan")) - 1] ?? plans.at(-1);
-  const judged = shown && {
-    verdict: shown.verdict,
-    reward: shown.reward,
-    optimal_cost,
-    error: shown.verdict ? null : (log.replies[shown.reply]?.calls[shown.call]?.verdict?.breaks[0] ?? null),
-  };
-  const conversation = (
-    <section class="card" aria-label="Transcript">
-      <h2 class="card-head">
-        Transcript
-        <span class="muted">
-          {count(log.replies.length, "turn")}, {log.seconds.toFixed(1)} s
-        </span>
-      </h2>
-      <Conversation
-        transcript={transcript}
-        shown={shown}
-        onPick={(plan) => setQuery({ plan: String(plan + 1) })}
-      />
-    </section>
-  );
-  return (
-    <PlanView
-      world={world}
-      task={task}
-      verdict={shown?.verdict ?? null}
-      judged={judged}
-      below={conversation}
-    />
   );
 }

@@ -1,5 +1,5 @@
 import { reward } from "../format";
-import type { Cell, League, Row } from "../generated/board";
+import type { BoardRow, Cell, League } from "../generated/board";
 import { ENDINGS, episodeHref } from "./words";
 
 /** A row for each task and a column for each run. Every episode is a link. */
@@ -49,7 +49,7 @@ export function Grid({ league }: { league: League }) {
   );
 }
 
-export function Episodes({ row, task, current }: { row: Row; task: number; current?: Cell }) {
+export function Episodes({ row, task, current }: { row: BoardRow; task: number; current?: Cell }) {
   return (
     <span class="episodes">
       {row.cells[task]?.map((cell) => (

@@ -1,16 +1,28 @@
 import type { League, Summary } from "../generated/board";
-import { between, gap, mean, remarks, share, tokens } from "./words";
+import { between, gap, mean, remarks, reportHref, share, tokens } from "./words";
 
 export function Ranking({ league }: { league: League }) {
   const tiers = [...new Set(league.tasks.map((task) => task.tier))].sort();
-  const figures = ["95% interval", ...tiers, "Legal", "Optimal", "Unsubmitted", "Tokens in", "Tokens out"];
+  const live = league.rows.some((row) => row.summary.replanner_reward !== null);
+  const figures = [
+    "95% interval",
+    ...(live ? ["Replanner"] : []),
+    ...tiers,
+    "Legal",
+    "Optimal",
+    "Unsubmitted",
+    "Tokens in",
+    "Tokens out",
+  ];
   return (
     <div class="scrolls">
       <table aria-label="Ranking">
         <thead>
           <tr>
             <th>#</th>
-            <th class="words">Run</th>
+            <th class="words" colSpan={2}>
+              Run
+            </th>
             <th class="words" colSpan={2}>
               Mean reward
             </th>
@@ -25,13 +37,25 @@ export function Ranking({ league }: { league: League }) {
               <td class="muted">{row.rank ?? "–"}</td>
               <th scope="row" class="words run">
                 {row.name} {!summary.complete && <span class="chip warn">Incomplete</span>}
+                {summary.shortened > 0 && <span class="chip bad">Prompt shortened</span>}
                 <small class="muted">{remarks({ summary, ...row })}</small>
+                {summary.warnings.map((warning) => (
+                  <small key={warning} class="caution">
+                    {warning}
+                  </small>
+                ))}
               </th>
+              <td>
+                <a href={reportHref({ summary, ...row })} aria-label={`Report on ${row.name}`}>
+                  Report
+                </a>
+              </td>
               <td class="score">{mean(summary.mean_reward)}</td>
               <td>
                 <Bar summary={summary} />
               </td>
               <td class="muted">{between(summary.interval)}</td>
+              {live && <td>{mean(summary.replanner_reward)}</td>}
               {tiers.map((tier) => (
                 <td key={tier}>{mean(summary.by_tier[tier])}</td>
               ))}
@@ -65,7 +89,7 @@ export function Comparisons({ league }: { league: League }) {
   if (!league.comparisons.length) return null;
   return (
     <details class="pairs" open={league.comparisons.length === 1}>
-      <summary>Each run against the next, task by task</summary>
+      <summary>Each run less the next, task by task</summary>
       <div class="scrolls">
         <table aria-label="Paired comparisons">
           <thead>

@@ -1,4 +1,4 @@
-/** The board: `#/board` ranks the runs, and `#/board/RUN/TASK/ROLLOUT` is one episode. */
+/** `#/board` ranks the runs, `#/board/report/RUN` explains one, `#/board/RUN/TASK/ROLLOUT` is an episode. */
 import { Loaded } from "../components/Loaded";
 import { useJson } from "../data";
 import type { Board as Leagues } from "../generated/board";
@@ -6,7 +6,9 @@ import { useTitle } from "../pages/TaskFrame";
 import type { Route } from "../route";
 import { Episode } from "./Episode";
 import { Grid } from "./Grid";
+import { Cautions } from "./parts";
 import { Comparisons, Ranking } from "./Ranking";
+import { Report } from "./Report";
 import { leagueFacts, leagueTitle } from "./words";
 import "./board.css";
 
@@ -16,7 +18,9 @@ export function Board({ route }: { route: Route }) {
     <main class="page board">
       <Loaded state={board}>
         {(board) =>
-          route.path.length > 1 ? (
+          route.path[1] === "report" ? (
+            <Report key={route.path[2]} board={board} run={Number(route.path[2])} />
+          ) : route.path.length > 1 ? (
             <Episode key={route.path.join("/")} board={board} route={route} />
           ) : (
             <Overview board={board} />
@@ -35,10 +39,11 @@ function Overview({ board }: { board: Leagues }) {
         <div>
           <h1>Board</h1>
           <p class="facts">
-            Runs are ranked together if they have the same pack, tasks, prompt and episode options.
+            Open a run's report to see where its reward went, or a cell to see that episode.
           </p>
         </div>
       </div>
+      <Cautions said={board.differences} />
       {board.leagues.map((league, index) => (
         <section key={index} class="league" aria-label={leagueTitle(league)}>
           <div class="card">
@@ -46,6 +51,7 @@ function Overview({ board }: { board: Leagues }) {
               {leagueTitle(league)} <span class="muted">{leagueFacts(league)}</span>
             </h2>
             <Ranking league={league} />
+            <Cautions said={league.differences} />
             <Comparisons league={league} />
           </div>
           <Grid league={league} />

@@ -1,5 +1,5 @@
-import { capital, count, number } from "../format";
-import type { Cell, Interval, League, Row } from "../generated/board";
+import { capital, count, number, reward } from "../format";
+import type { BoardRow, Cell, Interval, League, Loss } from "../generated/board";
 import { href } from "../route";
 
 export const ENDINGS: Record<Cell["end"], string> = {
@@ -12,12 +12,19 @@ export const ENDINGS: Record<Cell["end"], string> = {
   error: "Error",
 };
 
+export const KINDS: Record<Loss["kind"], string> = {
+  unsubmitted: "Never submitted",
+  malformed: "Malformed",
+  illegal: "Illegal",
+  costly: "Legal but costly",
+};
+
 const NONE = "–";
 
-export const mean = (value?: number | null) => value?.toFixed(3) ?? NONE;
+export const mean = (value?: number | null) => (typeof value === "number" ? reward(value) : NONE);
 export const share = (value: number | null) => (value === null ? NONE : `${Math.round(value * 100)}%`);
 export const tokens = (value: number | null) => (value ? number(Math.round(value)) : NONE);
-export const gap = (value: number) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(3)}`;
+export const gap = (value: number) => `${value < 0 ? "−" : "+"}${reward(Math.abs(value))}`;
 
 export function between(interval: Interval | null, figure: (value: number) => string = mean): string {
   return interval ? `${figure(interval.low)} to ${figure(interval.high)}` : NONE;
@@ -31,7 +38,7 @@ export function leagueTitle({ world, tasks }: League): string {
 export function leagueFacts({
   options,
   pack_checksum,
-  prompt_version,
+  prompt_versions,
   rules_version,
   old_rules,
 }: League): string {
@@ -42,13 +49,13 @@ export function leagueFacts({
     count(options.max_checks ?? 0, "check"),
     count(options.max_calls ?? 0, "call"),
     `pack ${pack_checksum.slice(0, 8)}`,
-    `prompt ${prompt_version}`,
+    `prompt ${prompt_versions.join(" and ")}`,
     `rules ${rules_version}${old_rules ? ", graded under newer ones" : ""}`,
   ].join(" · ");
 }
 
 /** How a run was set, and how it lost episodes other than by a poor plan. */
-export function remarks({ sampling, summary }: Row): string {
+export function remarks({ sampling, summary }: BoardRow): string {
   const { extra, ...settings } = sampling;
   const counts: [string, number][] = [
     ...Object.entries(summary.endings)
@@ -58,7 +65,6 @@ export function remarks({ sampling, summary }: Row): string {
     ["malformed calls", summary.malformed_calls],
     ["errors", summary.errors],
     ["not played", summary.unplayed],
-    ["graded differently from the log", summary.regraded],
   ];
   return [
     ...Object.entries({ ...settings, ...extra }).flatMap(([name, value]) =>
@@ -68,6 +74,10 @@ export function remarks({ sampling, summary }: Row): string {
   ].join(" · ");
 }
 
-export function episodeHref(row: Row, task: number, cell: Cell): string {
-  return href(["board", row.run, task, cell.rollout].map(String));
+export function episodeHref(row: BoardRow, task: number, { rollout }: { rollout: number }): string {
+  return href(["board", row.run, task, rollout].map(String));
+}
+
+export function reportHref(row: BoardRow): string {
+  return href(["board", "report", String(row.run)]);
 }

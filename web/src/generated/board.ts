@@ -6,7 +6,7 @@ export type AnyModel =
   | EpisodeOptions
   | Source
   | LeagueTask
-  | Row
+  | BoardRow
   | Sampling
   | Summary
   | Interval
@@ -16,15 +16,29 @@ export type AnyModel =
   | Cell
   | Comparison
   | Pair
+  | ReportPage
+  | RunReport
+  | Loss
+  | EpisodeKey
+  | Slice
+  | CheckUse
+  | TokenUse
+  | TokenBand
+  | Tries
+  | Estimate
+  | Changes
   | Transcript
   | EpisodeLog
   | Reply
-  | Call
-  | Outcome
-  | DrawnPlan;
+  | LoggedCall
+  | Ruling
+  | DrawnPlan
+  | DrawnStage
+  | DrawnHindsight;
 
 export interface Board {
   leagues: League[];
+  differences: string[];
 }
 /**
  * Runs with the same pack, tasks, rules, prompt and episode options. Only these are ranked together.
@@ -35,11 +49,13 @@ export interface League {
   rules_version: number;
   old_rules: boolean;
   prompt_version: number;
+  prompt_versions: number[];
   options: EpisodeOptions;
   sources: Source[];
   tasks: LeagueTask[];
-  rows: Row[];
+  rows: BoardRow[];
   comparisons: Comparison[];
+  differences: string[];
 }
 /**
  * How an episode is played.
@@ -47,18 +63,18 @@ export interface League {
  * Attributes
  * ----------
  * reward
- *     standard is the published formula. dense also ranks poor plans, for training.
+ *     standard is the published formula, and dense also ranks poor plans. Train on repaired.
  * style
  *     tools, or arena for one JSON object a reply.
  * detail
  *     compact, or full for explicit tables.
  * max_checks
- *     Checks in an episode: 10 by default, 5 in the arena style.
+ *     Checks in an episode, or in each stage of a live one: 10 by default, 5 in the arena style.
  * max_calls
- *     Calls or replies in an episode: 24 by default, 12 in the arena style.
+ *     Calls or replies, likewise: 24 by default, 12 in the arena style.
  */
 export interface EpisodeOptions {
-  reward: "dense" | "standard";
+  reward: "dense" | "repaired" | "standard";
   style: "arena" | "tools";
   detail: "compact" | "full";
   max_checks: number | null;
@@ -77,7 +93,7 @@ export interface LeagueTask {
   split: string;
   tier: string;
 }
-export interface Row {
+export interface BoardRow {
   run: number;
   name: string;
   rank: number | null;
@@ -103,6 +119,8 @@ export interface Sampling {
 export interface Summary {
   world: string;
   model: string;
+  name: string;
+  reward: "dense" | "repaired" | "standard";
   complete: boolean;
   episodes: number;
   errors: number;
@@ -111,6 +129,7 @@ export interface Summary {
   groups: number;
   mean_reward: number | null;
   interval: Interval | null;
+  replanner_reward: number | null;
   by_tier: {
     [k: string]: number;
   };
@@ -125,6 +144,9 @@ export interface Summary {
   input_tokens: number | null;
   output_tokens: number | null;
   regraded: number;
+  shortened: number;
+  prompt_versions: number[];
+  warnings: string[];
   failures: Failure[];
   calibration: Calibration | null;
 }
@@ -173,17 +195,106 @@ export interface Comparison {
   ties: number;
   losses: number;
   tasks: Pair[];
+  differences: string[];
 }
 export interface Pair {
   task_id: string;
   first: number;
   second: number;
 }
+export interface ReportPage {
+  report: RunReport;
+  changes: Changes[];
+}
+export interface RunReport {
+  run: number;
+  name: string;
+  summary: Summary;
+  losses: Loss[];
+  slices: Slice[];
+  checks: CheckUse;
+  tokens: TokenUse | null;
+  tries: Tries[];
+}
+export interface Loss {
+  kind: "costly" | "illegal" | "malformed" | "unsubmitted";
+  cause: string;
+  lost: number;
+  share: number;
+  episodes: number;
+  example: EpisodeKey;
+}
+export interface EpisodeKey {
+  task_id: string;
+  rollout: number;
+}
+/**
+ * The tasks of one tier, level, band of sizes or kind of disruption.
+ */
+export interface Slice {
+  facet: "disruption" | "level" | "size" | "tier";
+  value: string;
+  tasks: number;
+  mean_reward: number;
+  legal: number;
+  optimal: number;
+  losses: Loss[];
+}
+export interface CheckUse {
+  checks: number | null;
+  unchecked: number;
+  reward_checked: number | null;
+  reward_unchecked: number | null;
+  better: number;
+  same: number;
+  worse: number;
+  passed_over: number;
+  passed_over_example: EpisodeKey | null;
+  left_unsubmitted: number;
+  left_unsubmitted_example: EpisodeKey | null;
+}
+/**
+ * Over the episodes whose tokens were counted.
+ */
+export interface TokenUse {
+  median_input: number;
+  median_output: number;
+  most_input: number;
+  most_output: number;
+  bands: TokenBand[];
+  correlation: number | null;
+}
+export interface TokenBand {
+  least: number;
+  most: number;
+  episodes: number;
+  mean_reward: number;
+}
+export interface Tries {
+  k: number;
+  legal: Estimate;
+  optimal: Estimate;
+  best: Estimate;
+}
+export interface Estimate {
+  mean: number;
+  interval: Interval | null;
+}
+/**
+ * The tasks on which two runs differ most. As on the board, a difference is the first less the second.
+ */
+export interface Changes {
+  comparison: Comparison;
+  first_ahead: Pair[];
+  second_ahead: Pair[];
+}
 export interface Transcript {
   task: unknown;
   optimal_cost: number;
   log: EpisodeLog;
   plans: DrawnPlan[];
+  stages: DrawnStage[];
+  hindsight: DrawnHindsight | null;
 }
 export interface EpisodeLog {
   task_id: string;
@@ -193,14 +304,18 @@ export interface EpisodeLog {
   reward: number | null;
   error: string | null;
   seconds: number;
+  endpoint: string | null;
+  prompt_version: number | null;
+  notes: string[];
   prompt: string;
   replies: Reply[];
 }
 export interface Reply {
   text: string;
   reasoning: string;
-  calls: Call[];
+  calls: LoggedCall[];
   cut_off: boolean;
+  garbled: string | null;
   input_tokens: number;
   output_tokens: number;
   seconds: number;
@@ -208,29 +323,44 @@ export interface Reply {
 /**
  * One thing that a reply asked for, and its answer.
  */
-export interface Call {
+export interface LoggedCall {
   id: string | null;
   tool: string | null;
   arguments: string | null;
   plan: string | null;
   problem: string | null;
   answer: string;
-  verdict: Outcome | null;
+  verdict: Ruling | null;
+  stage: number;
 }
 /**
  * A verdict in brief. The whole of it can be had again from the plan.
  */
-export interface Outcome {
+export interface Ruling {
   legal: boolean;
   cost: number | null;
   breaks: string[];
+  more_breaks: number;
 }
 /**
- * A plan that was checked or submitted, graded afresh.
+ * A plan that was checked or submitted.
  */
 export interface DrawnPlan {
   reply: number;
   call: number;
-  reward: number;
+  stage: number;
+  reward: number | null;
   verdict: unknown;
+}
+export interface DrawnStage {
+  task: unknown;
+  news: string;
+}
+/**
+ * A live task as it really ran, and the verdict on its optimum.
+ */
+export interface DrawnHindsight {
+  task: unknown;
+  verdict: unknown;
+  replanner_reward: number | null;
 }
