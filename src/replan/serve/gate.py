@@ -9,9 +9,9 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from replan.core.calls import TOO_LARGE
 from replan.serve.messages import (
     MAX_MESSAGE_BYTES,
-    TOO_LARGE,
     Carrier,
     RefusedError,
     encode,
