@@ -63,6 +63,7 @@ nav:
       - rewards.md
       - api.md
       - cli.md
+      - records.md
       - runs.md
       - providers.md
       - trainers.md

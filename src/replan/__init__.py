@@ -15,6 +15,7 @@ from replan.core.repairing import Repair, repair
 from replan.core.solving import Solution, solve
 from replan.core.task import Task
 from replan.curriculum import Curriculum
+from replan.evaluate.graded import load_run
 from replan.worlds import load_pack
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "grade",
     "levels",
     "load_pack",
+    "load_run",
     "plot",
     "policies",
     "policy",

@@ -22,6 +22,7 @@ _COMMANDS = {
     "import": ("import_", "Turn your own data into a record to build from."),
     "eval": ("eval_", "Play a split with a model or a built-in policy."),
     "board": ("board", "Compare evaluation runs."),
+    "report": ("report", "Say where a run's reward went."),
     "verify": ("verify", "Replay every task against a server, and check its rewards."),
     "export": ("export", "Write prompts, conversations, an Arena submission or a Space."),
     "mcp": ("mcp", "Serve a world as a standard MCP server on stdio."),
