@@ -11,6 +11,7 @@ import json
 import random
 import time
 from functools import cache
+from itertools import pairwise
 from statistics import fmean
 from typing import Annotated
 
@@ -20,41 +21,17 @@ import numpy as np
 import replan
 from replan.core.slips import off_by_one
 from replan.worlds.rail.clock import clock
+from replan.worlds.rail.simulator import simulate
 
 # One setting, for every reward and both worlds.
-STEPS = 500
+STEPS = 600
 GROUP = 8
 RATE = 0.2  # Adam's
-ENTROPY = 0.08  # the weight of the usual bonus for keeping choices open
+ENTROPY = 0.2  # the weight of the bonus for keeping choices open, which falls to 0 over the steps
 SLIP = 0.05  # the chance that an entry has a number off by one
 
-WAITS = (
-    0,
-    1,
-    2,
-    3,
-    4,
-    6,
-    8,
-    10,
-    12,
-    15,
-    18,
-    21,
-    24,
-    30,
-    36,
-    48,
-    60,
-    72,
-    96,
-    144,
-    200,
-    300,
-    450,
-    600,
-)  # hours
-HOLDS = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20, 23, 26, 30, 35, 40, 50, 60, 80, 100)  # minutes
+WAITS = (0, 1, 2, 3, 4, 6, 8, 10, 12, 15, 18, 21, 24, 30, 36, 48, 60, 72, 96, 144, 200, 300, 450, 600)
+HOLDS = (*range(16), 17, 19, 21, 24, 27, 30, 35, 40)
 
 
 class PortChoices:
@@ -75,22 +52,40 @@ class PortChoices:
 
 
 class RailChoices:
-    """For each train: the station where it is held, or none, and for how long past its timetable."""
+    """For each train: where it is held, if at all, for how long, and where its set turns back."""
 
     def __init__(self, task):
-        junctions = {point.code for point in task.network.points if point.kind == "junction"}
-        self.runs = task.runs
+        points = {point.code: point for point in task.network.points}
+        runs = {run.id: run for run in task.runs}
+        self.runs = [runs[train] for unit in task.units for train in unit.runs]
+        returns = {out: runs[back] for unit in task.units for out, back in pairwise(unit.runs)}
+        self.leaves = {  # when nothing is ordered
+            (journey.train, task.network.points[point].code): minute
+            for journey in simulate(task, {}).journeys
+            for point, minute in zip(journey.points, journey.dep, strict=True)
+        }
         self.tables = []
-        for run in task.runs:
-            ahead = range(run.fixed_to, len(run.route) - 1)
-            self.tables += [[None, *(i for i in ahead if run.route[i] not in junctions)], HOLDS]
+        for run in self.runs:
+            stations = [code for code in run.route[run.fixed_to : -1] if points[code].kind != "junction"]
+            way_back = returns[run.id].route[1:-1] if run.id in returns else ()
+            turns = [code for code in stations if points[code].turn and code in way_back]
+            self.tables += [[None, *stations], HOLDS, [None, *turns]]
 
     def plan(self, values):
-        return [
-            {"train": run.id, "hold": {run.route[at]: clock(run.dep[at] + minutes)}}
-            for run, at, minutes in zip(self.runs, values[::2], values[1::2], strict=True)
-            if at is not None and minutes
-        ]
+        entries, turned = [], None
+        for run, at, minutes, to in zip(self.runs, *(values[i::3] for i in range(3)), strict=True):
+            ahead = run.route[run.route.index(turned) if turned else 0 :]
+            to = to if to in ahead[1:] else None
+            held = minutes and at in ahead[: ahead.index(to) if to else None]
+            orders = {
+                "from": turned,
+                "to": to,
+                "hold": held and {at: clock(self.leaves[run.id, at] + minutes)},
+            }
+            if given := {key: value for key, value in orders.items() if value}:
+                entries.append({"train": run.id, **given})
+            turned = to
+        return entries
 
 
 CHOICES = {"port": PortChoices, "rail": RailChoices}
@@ -121,9 +116,9 @@ def learn(task, reward, seed=0):
         return choices.plan([table[pick] for table, pick in zip(choices.tables, picks, strict=True)])
 
     def slip(entry):
-        return off_by_one(entry, task.world.subject_key, dice) if dice.random() < SLIP else entry
+        return (dice.random() < SLIP and off_by_one(entry, task.world.subject_key, dice)) or entry
 
-    for _ in range(STEPS):
+    for step in range(STEPS):
         logs = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
         chances = np.exp(logs)
         group = (logs + numbers.gumbel(size=(GROUP, *logs.shape))).argmax(axis=2)
@@ -131,7 +126,7 @@ def learn(task, reward, seed=0):
         advantages = (rewards - rewards.mean()) / (rewards.std() + 1e-8)
         gradient = np.einsum("g,gtv->tv", advantages, (group[..., None] == values) - chances) / GROUP
         entropy = -chances * (logs - (chances * logs).sum(axis=1, keepdims=True))
-        logits += adam.step(gradient + ENTROPY * entropy)
+        logits += adam.step(gradient + ENTROPY * (1 - step / STEPS) * entropy)
     return plan(logits.argmax(axis=1))
 
 

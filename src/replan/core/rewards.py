@@ -12,14 +12,16 @@ LEGAL_BASE = 0.2  # what those two pay for legality alone
 _ILLEGAL_MOST = 0.1999
 
 _REPAIR_SHARE = 0.5  # the most that an illegal plan gets of its repair's reward
-_TOUCHED = 0.2  # how much of a subject is lost by the smallest change to it
-_HALF_WAY = 8  # the distance at which half of the rest is lost
-_STRICTNESS = 5
+_TOUCHED = 0.1  # how much of a subject is lost by the smallest change to it
+_HALF_WAY = 5  # the distance at which half of the rest is lost
+_STRICTNESS = 10  # with less, a learner leaves the last step to the repair; with more, it plays safe
 
 
 def quality(gap: float, reward: RewardName) -> float:
     """1.0 at the optimum, and falling towards 0 as a legal plan's gap grows."""
-    return math.exp(-gap / 0.5) if reward == "standard" else 1 / (1 + 2 * gap)
+    if reward == "standard":
+        return math.exp(-gap / 0.5)
+    return 1 / (1 + 2 * gap) if reward == "dense" else 1 / (1 + gap) ** 2
 
 
 def legal_reward(quality: float, reward: RewardName) -> float:

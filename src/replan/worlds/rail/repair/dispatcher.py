@@ -11,6 +11,7 @@ from replan.worlds.rail.verdict import Journey, Order, RailVerdict, RailViolatio
 
 ROUNDS = 200  # simulations in one repair, which bound its work
 
+_OF_ORDERS = ("continuity", "frozen")  # the rules under which the simulator ignores an order
 _TURNS = 2  # how often a train gives way to the same others at one point before they must give way to it
 
 
@@ -18,7 +19,7 @@ class Dispatcher:
     """Starts from what the trains did under a plan, so an order that the simulator ignored is dropped."""
 
     def __init__(self, task: RailTask, planned: RailVerdict) -> None:
-        self._task = task
+        self._task, self._planned = task, planned
         self._set_of = {run.id: run.unit for run in task.runs}
         self._asked = {journey.train: stretch_of(task, journey) for journey in planned.journeys}
         self._holds = {it.train: holds for it in planned.journeys if (holds := _holds(task, it))}
@@ -33,8 +34,10 @@ class Dispatcher:
         if not self._join(self._bans):
             return None
         self._start()
-        for _ in range(ROUNDS):
+        verdict = self._planned
+        if self._stretches != self._asked or any(it.rule in _OF_ORDERS for it in verdict.violations):
             verdict = simulate(self._task, self._orders)
+        for _ in range(ROUNDS):
             if verdict.legal:
                 return verdict
             stuck = [violation for violation in verdict.violations if violation.rule == "max_delay"]
@@ -42,6 +45,7 @@ class Dispatcher:
                 if not self._give_up_something(stuck):
                     break
                 self._start()  # the holds so far made room for runs that have changed
+            verdict = simulate(self._task, self._orders)
         return None
 
     def _start(self) -> None:

@@ -1,0 +1,46 @@
+"""Conversations that check and then submit the best plan, as a warm start."""
+
+from collections import Counter
+from pathlib import Path
+
+from replan.core.baselines import REPLANNER, stage_plan
+from replan.core.errors import ReplanError
+from replan.core.options import EpisodeOptions
+from replan.core.pack import Pack
+from replan.core.task import Task
+from replan.publish.sft.conversation import Conversation, write_conversations
+from replan.publish.sft.mending import mend_a_draft
+from replan.publish.splits import training_tasks
+
+
+def write_sft(
+    path: Path, pack: Pack, ids: list[str], options: EpisodeOptions, repairs: bool = False
+) -> Counter[str]:
+    """Write a conversation for each task, and count them by tier. With `repairs`, each mends a draft first.
+
+    A live task is played stage by stage, and passed over if the news leaves the replanner no legal plan.
+    """
+    checks = 2 if repairs else 1
+    if options.checks < checks or options.calls <= checks:
+        what = "checks a draft and its repair" if repairs else "checks"
+        least = f"{checks} check{'s' * repairs} and {checks + 1} calls"
+        raise ReplanError(f"A conversation {what} and then submits, so it needs at least {least}.")
+    conversations = (_played(task, options, repairs) for task in training_tasks(pack, ids))
+    return write_conversations(path, pack, filter(None, conversations))
+
+
+def _played(task: Task, options: EpisodeOptions, repairs: bool) -> Conversation | None:
+    conversation = Conversation(task, options)
+    episode = conversation.episode
+    while not episode.done:
+        best = stage_plan(episode, REPLANNER)
+        if repairs:
+            mend_a_draft(conversation, best)
+        else:
+            conversation.ask("check_plan", best)
+            conversation.ask("submit_plan", best)
+    if not task.live and episode.reward != 1.0:
+        raise ReplanError(
+            f"The stored plan of {task.id} scores {episode.reward:.4f}, not 1: rebuild the pack."
+        )
+    return conversation if episode.grade and episode.grade.legal else None

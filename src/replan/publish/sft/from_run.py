@@ -1,0 +1,60 @@
+"""A model's own good episodes, from a run of `replan eval`, as conversations to train on."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from replan.core.errors import ReplanError, shown
+from replan.evaluate.graded import GradedRun, load_run
+from replan.evaluate.log import EpisodeLog
+from replan.publish.sft.conversation import Conversation, write_conversations
+from replan.publish.splits import training_tasks
+
+
+def write_sft_from_run(path: Path, world: str, folder: Path, min_reward: float) -> Counter[str]:
+    """Write the episodes that earn at least `min_reward` under the run's reward, and count them by tier.
+
+    Each is played again, so its prompt and answers are today's. One that has a malformed or cut-off reply is
+    passed over, since a model would learn that too.
+    """
+    if not 0 <= min_reward <= 1:
+        raise ReplanError(f"--min-reward must be from 0 to 1, not {shown(min_reward)}.")
+    run = load_run(folder)
+    if run.header.world != world:
+        raise ReplanError(f"{folder} is a run of {shown(run.header.world)}, not of {world}.")
+    training_tasks(run.pack, list(run.header.tasks))
+    return write_conversations(path, run.pack, _good(run, min_reward))
+
+
+def _good(run: GradedRun, min_reward: float) -> Iterator[Conversation]:
+    for log in run:
+        if log.end == "submitted" and _well_formed(log):
+            conversation = _replayed(run, log)
+            episode = conversation.episode
+            if episode.grade and episode.reward >= min_reward and not any(t.problem for t in episode.history):
+                yield conversation
+
+
+def _well_formed(log: EpisodeLog) -> bool:
+    whole = all(reply.calls and not reply.cut_off for reply in log.replies)
+    return whole and all(call.tool and not call.problem for call in log.calls)
+
+
+def _replayed(run: GradedRun, log: EpisodeLog) -> Conversation:
+    conversation = Conversation(run.pack[log.task_id], run.header.options)
+    for reply in log.replies:
+        if run.header.options.style == "tools":
+            asked = [(call.tool or "", _decoded(call.plan)) for call in reply.calls]
+            conversation.call(asked, reply.text, reply.reasoning)
+        else:
+            conversation.reply(reply.text, reply.reasoning)
+    return conversation
+
+
+def _decoded(plan: str | None) -> object:
+    """Chat templates take arguments as objects."""
+    with suppress(ValueError, RecursionError):
+        return plan and json.loads(plan)
+    return plan
