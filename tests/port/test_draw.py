@@ -153,7 +153,7 @@ def test_a_record_of_format_1_opens():
         (gzip.compress(b'{"replan_port_record": 2}', mtime=0), "newer than 1"),
         (gzip.compress(b'{"replan_port_record": 1}', mtime=0), "missing required field `quays`"),
         (b"call,quay\n", "not a port record"),
-        (None, "Cannot read the record"),
+        (None, "Cannot read .*: No such file"),
     ],
 )
 def test_a_file_that_is_no_record_is_refused(tmp_path, data, message):

@@ -114,6 +114,14 @@ def test_a_rule_is_stated_just_where_it_can_matter(word, changed, setting):
     assert word in WORLD.rules_text(quay(ship(0), ship(1, **changed), **ROOMY | setting).public)
 
 
+@pytest.mark.parametrize("style", ["tools", "arena"])
+def test_a_whole_prompt_of_level_0_is_at_most_700_tokens_and_gives_no_date(style):
+    for seed in range(5):
+        prompt = replan.Episode(replan.generate("port", 0, seed), style=style).prompt
+        assert count_tokens(prompt) <= 700
+        assert "UTC" not in prompt
+
+
 def read_back(text):
     """The task as told by the situation alone."""
 

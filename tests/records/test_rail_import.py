@@ -232,7 +232,7 @@ def test_a_wrong_line_file_shows_as_conflicts_at_the_wrong_place(imported):
 
 def test_each_recorded_disruption_gets_a_moment(imported):
     disruptions = [
-        ("2025-06-03 07:04:50", 20, "collision", "B, A, X"),
+        ("2025-06-03 07:04:50", 20, "collision", "\x1b[31mB, A, X\x1b[0m"),  # as copied from a terminal
         ("2025-06-03 07:06:00", 30, "signal failure", "B, C"),
         ("2025-06-03 07:07:00", 40, "points failure", "B, C"),
         ("2025-06-03 07:08:00", 50, "collision", "A, B, C"),

@@ -10,7 +10,7 @@ from typing import Any
 from cyclopts import App, Parameter
 from rich.text import Text
 
-from replan.cli.common import JsonFlag, err, out, print_json
+from replan.cli.common import JsonFlag, err, out, print_json, printable
 from replan.core.errors import ReplanError
 from replan.worlds import WORLDS
 
@@ -45,7 +45,7 @@ def _progress() -> Iterator[None]:
 
         class Status(logging.Handler):
             def emit(self, record: logging.LogRecord) -> None:
-                status.update(Text(record.getMessage()))
+                status.update(Text(printable(record.getMessage())))
 
         log, handler = logging.getLogger("replan.worlds"), Status()
         log.setLevel(logging.INFO)

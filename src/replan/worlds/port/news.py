@@ -114,7 +114,8 @@ class Bulletin:
         if old := self._pick([outage for outage in outages if self._ending(outage)]):
             new = replace(old, end=old.end + self._hours(0.3, 1))
             # The past fits in what this outage leaves, but maybe not in what it leaves with a later one.
-            if not any(old.end <= other.start < new.end for other in (*outages, *self.task.alongside)):
+            starts = [other.start for other in outages] + [block.start for block in self.task.alongside]
+            if not any(old.end <= start < new.end for start in starts):
                 self._change_rules(crane_outages=_swapped(outages, old, new))
                 when = words.hours(new.start, new.end)
                 self._say(f"The outage of {words.cranes(new.cranes)} overruns: it now takes {when}.")
