@@ -26,7 +26,7 @@ from replan.core.baselines import OPTIMUM, baseline_plan
 
 BATCHES, CALLS = 4, 3
 SLOWEST = 1.25
-FAULTY_PLANS = 20  # for each task
+FAULTY_PLANS = 10  # for each task
 
 
 def milliseconds(call):

@@ -1,49 +1,99 @@
-"""Qwen tokens of every shipped task's prompt, and of its checks of the empty, greedy and optimal plans.
+"""Qwen tokens of the prompts and checks of shipped tasks, and of the replies to plans that weak models write.
 
-    python -m benchmarks.tokens
+    python -m benchmarks.tokens [--every N] [--world NAME]
 
+It takes every Nth task of each pack. Weak plans go to every tenth of those, and to the largest tasks.
 Exits non-zero if a budget is exceeded. The counts are exact, so CI runs this.
 """
 
+import json
+import random
 import sys
 from collections import defaultdict
 from statistics import median
 
+import cyclopts
+
 import replan
+from benchmarks.weak_plans import weak_plans
 from replan.core.baselines import OPTIMUM, baseline_plan
 from tests.tokens import count_tokens
 
-# The median and the most.
+STYLES = ("tools", "arena")
+LARGEST = 5
+LEVEL_0_SEEDS = 40
+
+# The median and the most. None: no budget.
+ANY_PLAN = {
+    "weak check tokens": (None, 3000),
+    "weak check characters": (None, 10_000),
+    "final observation characters": (None, 16_000),
+    "level-0 reset tokens": (None, 700),
+}
 BUDGETS = {
-    "rail": {"reset": (2600, 3300), "check": (1000, 2500)},
-    "port": {"reset": (2200, 4500), "check": (800, 3000)},
+    "rail": {"reset tokens": (2000, 2600), "check tokens": (700, 2500)} | ANY_PLAN,
+    "port": {"reset tokens": (2200, 4500), "check tokens": (800, 3000)} | ANY_PLAN,
 }
 
 
-def counts(world):
-    found = defaultdict(list)
-    for task in replan.load_pack(world):
-        plans = [baseline_plan(task, name) for name in ("empty", "greedy", OPTIMUM)]
-        for style in ("tools", "arena"):
+def good_play(task):
+    """The reset, and checks of the empty, greedy and optimal plans."""
+    plans = [baseline_plan(task, name) for name in ("empty", "greedy", OPTIMUM)]
+    for style in STYLES:
+        episode = replan.Episode(task, style=style)
+        yield "reset tokens", style, count_tokens(episode.prompt)
+        yield from (("check tokens", style, count_tokens(episode.check(plan).text)) for plan in plans)
+
+
+def weak_play(task):
+    for plan in weak_plans(random.Random(task.id), task).values():
+        for style in STYLES:
             episode = replan.Episode(task, style=style)
-            found["reset", style].append(count_tokens(episode.prompt))
-            found["check", style] += [count_tokens(episode.check(plan).text) for plan in plans]
+            check = episode.check(plan).text
+            yield "weak check tokens", style, count_tokens(check)
+            yield "weak check characters", style, len(check)
+            final = {"text": episode.submit(plan).text, "metadata": {"grade": episode.grade_fields()}}
+            yield "final observation characters", style, len(json.dumps(final))
+
+
+def first_steps(task):
+    for style in STYLES:
+        yield "level-0 reset tokens", style, count_tokens(replan.Episode(task, style=style).prompt)
+
+
+def counts(world, every):
+    pack = replan.load_pack(world)
+    ids = pack.ids()[::every]
+    largest = sorted(pack.ids(), key=lambda task_id: pack.outline(task_id)[1])[-LARGEST:]
+    plays = [
+        *(good_play(pack[task_id]) for task_id in ids),
+        *(weak_play(pack[task_id]) for task_id in [*ids[::10], *largest]),
+        *(first_steps(replan.generate(world, 0, seed)) for seed in range(LEVEL_0_SEEDS)),
+    ]
+    found = defaultdict(list)
+    for play in plays:
+        for what, style, count in play:
+            found[what, style].append(count)
     return found
 
 
-def main():
+def against(figure, budget):
+    return f"{figure:.0f}" + (f" of {budget}" if budget else "")
+
+
+def main(*, every: int = 3, world: tuple[str, ...] = tuple(BUDGETS)):
     over = []
-    for world, budgets in BUDGETS.items():
-        for (text, style), tokens in sorted(counts(world).items(), reverse=True):
-            typical, most = budgets[text]
-            line = f"{world} {text}, {style}: median {median(tokens):.0f} of {typical}"
-            line += f", most {max(tokens)} of {most}"
+    for name in world:
+        for (what, style), found in sorted(counts(name, every).items()):
+            typical, most = BUDGETS[name][what]
+            line = f"{name} {what}, {style}: median {against(median(found), typical)}"
+            line += f", most {against(max(found), most)}"
             print(line, flush=True)
-            if median(tokens) > typical or max(tokens) > most:
+            if median(found) > (typical or most) or max(found) > most:
                 over.append(line)
     if over:
         sys.exit("Over budget:\n" + "\n".join(over))
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

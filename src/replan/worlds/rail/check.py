@@ -19,7 +19,8 @@ from replan.worlds.rail.verdict import Journey, RailVerdict, RailViolation
 # In Qwen tokens.
 _FOR_BREAKS = 1_200  # at most, which leaves room for the trains' times
 _FRAME = 100  # the keys, the cost parts, and the lines that count what is left out
-_SHORT_CHECK = 640  # trains get rows while a check stays within this
+_SHORT_CHECK = 660  # trains get rows while a check stays within this
+_PER_CHARACTER = 0.7  # about
 _PER_ROW = 32  # more than the same train takes as a line
 _LETTERS_A_TOKEN = 3  # at most, which bounds the length too
 
@@ -33,13 +34,12 @@ class _Change(Struct, frozen=True, gc=False):
 def check_fields(task: RailTask, verdict: RailVerdict, detail: Detail) -> dict[str, Any]:
     """RailSimEnv's keys. Rows are dear, so a long check has one, and the other trains follow as lines."""
     groups, changes = grouped(verdict.violations), list(_changed(task, verdict, detail))
-    violations = _fitted(break_lines(task, groups, detail), _FOR_BREAKS, detail)
-    room = CHECK_TOKENS - _FRAME - _tokens(violations)
-    if detail == "full":
-        rows = [_row(change, verdict.violations) for change in changes]
-    else:
-        rows = _first_rows(task, verdict, changes, room)
-    more = _fitted(_train_lines(task, changes[len(rows) :]), room - _measure(compact(rows)), detail)
+    breaks, lines = break_lines(task, groups, detail), _train_lines(task, changes)
+    count = len(changes) if detail == "full" else _row_count([*breaks, *lines])
+    rows = [_row(change, verdict.violations) for change in changes[:count]]
+    more = _train_lines(task, changes[count:])
+    if detail != "full":
+        breaks, more = _fitted(breaks, more, beside=compact(rows))
     return {
         "cost_parts": {
             "delay": verdict.delay_cost,
@@ -47,42 +47,42 @@ def check_fields(task: RailTask, verdict: RailVerdict, detail: Detail) -> dict[s
             "handed_on": verdict.handed_on_cost,
         },
         "violations_total": len(groups),
-        "violations": violations,
+        "violations": breaks,
         "trains": rows,
     } | ({"more_trains": more} if more else {})
 
 
 def check_lines(task: RailTask, verdict: RailVerdict, detail: Detail) -> list[str]:
     """The breaks, the cost parts, and the trains that depart from their timetable."""
-    violations = _fitted(break_lines(task, grouped(verdict.violations), detail), _FOR_BREAKS, detail)
-    room = CHECK_TOKENS - _FRAME - _tokens(violations)
-    return [
-        *violations,
+    breaks = break_lines(task, grouped(verdict.violations), detail)
+    trains = _train_lines(task, _changed(task, verdict, detail))
+    if detail != "full":
+        breaks, trains = _fitted(breaks, trains)
+    parts = (
         f"Cost parts: delay {verdict.delay_cost}, unserved stops {verdict.unserved_cost}, "
-        f"handed on to next duties {verdict.handed_on_cost}.",
-        *_fitted(_train_lines(task, _changed(task, verdict, detail)), room, detail),
-    ]
+        f"handed on to next duties {verdict.handed_on_cost}."
+    )
+    return [*breaks, parts, *trains]
 
 
-def _fitted(lines: list[str], tokens: int, detail: Detail) -> list[str]:
-    return lines if detail == "full" else fit(lines, tokens, _measure)
+def _fitted(breaks: list[str], trains: list[str], beside: str = "") -> tuple[list[str], list[str]]:
+    """As many of each as fit in a check that also holds `beside`."""
+    room = CHECK_TOKENS - _FRAME
+    if len(",,".join([*breaks, *trains, beside]).encode()) <= room:  # no token is less than a byte
+        return breaks, trains
+    room -= _measure(beside)
+    breaks = fit(breaks, min(room, _FOR_BREAKS), _measure)
+    return breaks, fit(trains, room - _measure(",,".join(breaks)), _measure)
 
 
 def _measure(text: str) -> int:
     return max(estimate_tokens(text), len(text) // _LETTERS_A_TOKEN)
 
 
-def _tokens(lines: Sequence[str]) -> int:
-    return _measure(",,".join(lines))
-
-
-def _first_rows(
-    task: RailTask, verdict: RailVerdict, changes: Sequence[_Change], room: int
-) -> list[dict[str, Any]]:
-    """As many as keep the check short, and at least one if there is `room` for it."""
-    spare = _SHORT_CHECK - (CHECK_TOKENS - room) - _tokens(_train_lines(task, changes))
-    rows = [_row(change, verdict.violations) for change in changes[: max(1, spare // _PER_ROW)]]
-    return rows if _measure(compact(rows)) <= room else []
+def _row_count(lines: Sequence[str]) -> int:
+    """As many rows as keep a check with these lines short, and at least one."""
+    spare = _SHORT_CHECK - _FRAME - _PER_CHARACTER * sum(map(len, lines))
+    return max(1, int(spare // _PER_ROW))
 
 
 def _row(change: _Change, violations: Sequence[RailViolation]) -> dict[str, Any]:

@@ -11,6 +11,8 @@ from replan.worlds.rail.verdict import Journey
 
 def lateness(task: RailTask, path: TrainPath, course: Course, times: Times) -> dict[int, int]:
     """Minutes late by position, at the scheduled stops that the run reaches late within the window."""
+    if times.arr == path.arr:
+        return {}
     first_arrival = course.first if path.moving else course.first + 1
     late = {}
     for i in path.calls:
@@ -38,9 +40,8 @@ def items(task: RailTask, journeys: Iterable[Journey]) -> Iterator[CostItem]:
     """Each train's share of each term, where it has one."""
     for journey in journeys:
         if journey.delay:
-            yield CostItem(subject=journey.train, term="delay", amount=journey.delay)
+            yield CostItem(journey.train, "delay", journey.delay)
         if journey.unserved and task.rules.cancel_cost:
-            amount = journey.unserved * task.rules.cancel_cost
-            yield CostItem(subject=journey.train, term="unserved_stops", amount=amount)
+            yield CostItem(journey.train, "unserved_stops", journey.unserved * task.rules.cancel_cost)
         if journey.handed_on:
-            yield CostItem(subject=journey.train, term="handed_on", amount=journey.handed_on)
+            yield CostItem(journey.train, "handed_on", journey.handed_on)

@@ -1,6 +1,6 @@
 """A task indexed for simulation: points and sections by number. It is made once for each task."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,16 @@ class TrainPath:
     last: int
     turns: list[int]  # where it may start or end: its first and last position, and turn points between
     to_come: int  # scheduled stops that were not reached before the window
+    steady: int = field(init=False)  # from this position on, a train that is on time stays so unless held
+
+    def __post_init__(self) -> None:
+        self.steady = self.last
+        while self.steady and self._keeps_time(self.steady - 1):
+            self.steady -= 1
+
+    def _keeps_time(self, i: int) -> bool:
+        leaves_on_time = self.arr[i] <= self.dep[i] if self.stops[i] else self.arr[i] == self.dep[i]
+        return leaves_on_time and self.dep[i] + self.running(i, self.dep[i]) <= self.arr[i + 1]
 
     def begins_in(self, section: int) -> bool:
         """Whether the run is in this section at the task's start."""

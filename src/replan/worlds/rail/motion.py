@@ -21,7 +21,7 @@ class Times(Struct, frozen=True, gc=False):
 
     arr: list[int]
     dep: list[int]
-    held: list[int]  # the positions at which a hold took effect
+    held: list[int]  # the points at which a hold took effect
 
 
 def move(task: RailTask, path: TrainPath, course: Course, ready: int) -> Times:
@@ -29,14 +29,21 @@ def move(task: RailTask, path: TrainPath, course: Course, ready: int) -> Times:
     stop_loss, fixed_arr = task.rules.stop_loss, path.run.fixed_arr
     arrives = max(ready, path.dep[course.first]) if fixed_arr is None else fixed_arr
     standing = not path.moving  # it would have to pull away, even if it has no stop here
+    unhindered = max(path.steady, max(course.holds) + 1) if course.holds else path.steady
     arr, dep, held = [], [], []
     for i in range(course.first, course.last):
-        # At the point: wait for the timetable, and then for a hold.
         stops, leaves = path.stops[i], arrives
+        # On time, with nothing ahead to delay it: the rest is the timetable.
+        if i >= unhindered and arrives == path.arr[i] >= task.start and (stops or not standing):
+            arr += path.arr[i : course.last]
+            dep += path.dep[i : course.last]
+            arrives = path.arr[course.last]
+            break
+        # At the point: wait for the timetable, and then for a hold.
         if stops and leaves < path.dep[i]:
             leaves = path.dep[i]
         if i in course.holds and leaves < course.holds[i]:
-            held.append(i)
+            held.append(path.points[i])
             if not stops and not standing:
                 arrives, standing = arrives + stop_loss, True
             leaves = max(arrives, course.holds[i])
@@ -45,7 +52,7 @@ def move(task: RailTask, path: TrainPath, course: Course, ready: int) -> Times:
         arr.append(arrives)
         dep.append(leaves)
         # Through the section: as fast as it can, but never ahead of the timetable.
-        arrives = leaves + path.running(i, leaves)
+        arrives = leaves + (path.running(i, leaves) if path.slow[i] else path.seg[i])
         if standing and not stops:
             arrives += stop_loss
         if arrives < path.arr[i + 1]:
@@ -57,4 +64,4 @@ def move(task: RailTask, path: TrainPath, course: Course, ready: int) -> Times:
     dep.append(arrives)
     if not path.moving:
         arr[0] = dep[0]
-    return Times(arr=arr, dep=dep, held=held)
+    return Times(arr, dep, held)

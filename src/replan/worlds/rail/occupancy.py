@@ -10,6 +10,8 @@ from replan.worlds.rail.verdict import Journey, Stay
 
 FOR_GOOD = 10**6  # the minute at which a set leaves after its last run
 
+_ENTERS = attrgetter("enters")
+
 
 class Occupation(Struct, frozen=True, gc=False):
     """A train in a section, or at a point."""
@@ -33,16 +35,17 @@ def occupancy(task: RailTask, journeys: Sequence[Journey], stays: Sequence[Stay]
     sections: list[list[Occupation]] = [[] for _ in task.network.sections]
     points: list[list[Occupation]] = [[] for _ in task.network.points]
     for journey in journeys:
-        train, up, last = journey.train, paths[journey.train].up, len(journey.points) - 1
+        train, route, arr, dep = journey.train, journey.points, journey.arr, journey.dep
+        up, last = paths[train].up, len(route) - 1
         for i in range(1, last + 1):
-            point, arrives = journey.points[i], journey.arr[i]
-            sections[point - 1 if up else point].append(Occupation(train, up, journey.dep[i - 1], arrives))
+            point = route[i]
+            sections[point - 1 if up else point].append(Occupation(train, up, dep[i - 1], arr[i]))
             if limited[point] and i < last:
-                points[point].append(Occupation(train, up, arrives, journey.dep[i]))
+                points[point].append(Occupation(train, up, arr[i], dep[i]))
     for stay in stays:
         if limited[stay.point]:
             leaves = FOR_GOOD if stay.last is None else stay.last
             points[stay.point].append(Occupation(stay.train, paths[stay.train].up, stay.first, leaves))
     for uses in (*sections, *points):
-        uses.sort(key=attrgetter("enters"))
+        uses.sort(key=_ENTERS)
     return Occupations(sections=sections, points=points)

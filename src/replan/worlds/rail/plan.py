@@ -26,6 +26,7 @@ ENTRY_SCHEMA = {
 _KEYS = ("train", "hold", "to", "from", "cancel")
 _TIME = re.compile(r"\s*([0-9]{1,2}):([0-5][0-9])(?::00)?\s*")
 _DAY = 24 * 60
+_MINUTES = {clock(minute): minute for minute in range(_DAY)}  # the usual spelling, without a regex
 _OVERRUN = 240  # how long after the window a train may plausibly still be held
 
 
@@ -101,18 +102,26 @@ def _read_point(task: RailTask, run: Run, value: object) -> str:
 
 
 def _read_holds(task: RailTask, run: Run, value: object) -> dict[str, int]:
-    given = {point: time for point, time in read_object(value, '"hold"').items() if time not in (None, "")}
-    holds = {_read_point(task, run, point): _read_time(task, time) for point, time in given.items()}
-    if len(holds) < len(given):
-        raise EntryProblemError(f"{run.id} is held twice at one point")
+    holds = {}
+    for point, time in read_object(value, '"hold"').items():
+        if time is None or time == "":  # left out, as a strict tool call writes it
+            continue
+        code = _read_point(task, run, point)
+        if code in holds:
+            raise EntryProblemError(f"{run.id} is held twice at one point")
+        holds[code] = _read_time(task, time)
     return holds
 
 
 def _read_time(task: RailTask, value: object) -> int:
+    minute = _MINUTES[value] if isinstance(value, str) and value in _MINUTES else _read_odd_time(value)
+    after_midnight = minute < task.start and minute + _DAY <= task.end + _OVERRUN
+    return minute + _DAY if after_midnight else minute
+
+
+def _read_odd_time(value: object) -> int:
     # A bare number is refused: 731 could be 07:31, or minute 731.
     match = _TIME.fullmatch(value) if isinstance(value, str) else None
     if match is None:
         raise EntryProblemError(f'a hold must be a time as "HH:MM", not {shown(value)}')
-    minute = int(match[1]) * 60 + int(match[2])
-    after_midnight = minute < task.start and minute + _DAY <= task.end + _OVERRUN
-    return minute + _DAY if after_midnight else minute
+    return int(match[1]) * 60 + int(match[2])

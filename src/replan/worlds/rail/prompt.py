@@ -18,18 +18,17 @@ _CHECKS = {
     "08:14, and stays so until the next change.",
     "full": "A check gives every train's times, as arrival/departure where they differ.",
 }
-_FEW_RUNS = 3  # with no more than these, the example has one entry
+_MANY_RUNS = 10  # in a smaller task, the short turn of an example might be a hint
 
 
 def example_plan(task: RailTask) -> Plan:
-    """Orders for the last trains of the window, which depend on no disruption."""
-    last = sorted(task.layout.paths.values(), key=lambda path: path.dep[0])
-    last = last[-2:] if len(last) > _FEW_RUNS else last[-1:]
-    route = last[0].run.route
-    plan: Plan = [{"train": last[0].run.id, "hold": {route[0]: clock(last[0].dep[0] + 2)}}]
-    for path in last[1:]:
-        turns = [path.run.route[i] for i in range(1, path.last) if task.network.points[path.points[i]].turn]
-        plan.append({"train": path.run.id, **({"to": turns[0]} if turns else {"cancel": True})})
+    """Orders for the last trains, which depend on no disruption. Copying them mends nothing."""
+    *others, last = sorted(task.layout.paths.values(), key=lambda path: path.dep[0])
+    held = others[-1] if others else last
+    plan: Plan = [{"train": held.run.id, "hold": {held.run.route[0]: clock(held.dep[0])}}]
+    turns = [last.run.route[i] for i in range(1, last.last) if task.network.points[last.points[i]].turn]
+    if turns and len(task.runs) >= _MANY_RUNS:
+        plan.append({"train": last.run.id, "to": turns[0]})
     return plan
 
 

@@ -1,6 +1,7 @@
 """The rules about time and track. `continuity` and `frozen`, about orders, have their own modules."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 
 from replan.worlds.rail.clock import clock
 from replan.worlds.rail.layout import TrainPath
@@ -9,62 +10,69 @@ from replan.worlds.rail.task import Closure, RailTask, Section
 from replan.worlds.rail.verdict import RailViolation
 
 
-def track_violations(task: RailTask, uses: Occupations) -> Iterator[RailViolation]:
+def track_violations(task: RailTask, uses: Occupations) -> list[RailViolation]:
     """The breaks of `single_track`, `headway`, `closed` and `platforms`."""
-    rules = task.rules
+    rules, found = task.rules, list[RailViolation | None]()
     for number, section in enumerate(task.network.sections):
         for first, second in _close_pairs(uses.sections[number], max(rules.h_follow, rules.h_opp)):
             if first.up == second.up:
-                yield from headway(section, first, second, rules.h_follow)
+                found.append(headway(section, first, second, rules.h_follow))
             elif section.single:
-                yield from single_track(section, first, second, rules.h_opp)
-        yield from closed(task, number, uses.sections[number])
+                found.append(single_track(section, first, second, rules.h_opp))
+        if task.layout.closed[number]:
+            found += closed(task, number, uses.sections[number])
     for number, there in enumerate(uses.points):
-        yield from platforms(task, number, there)
+        if there:
+            found += platforms(task, number, there)
+    return [violation for violation in found if violation]
 
 
-def _close_pairs(uses: Sequence[Occupation], gap: int) -> Iterator[tuple[Occupation, Occupation]]:
+def _close_pairs(uses: Sequence[Occupation], gap: int) -> list[tuple[Occupation, Occupation]]:
     """The pairs whose second enters less than `gap` after the first has left. No others can conflict."""
-    count = len(uses)
-    for i, first in enumerate(uses):
-        j = i + 1
-        while j < count and uses[j].enters < first.leaves + gap:
-            yield first, uses[j]
-            j += 1
+    pairs, count = [], len(uses)
+    clear = -FOR_GOOD  # from when a train is far enough behind the one before it
+    for i, use in enumerate(uses):
+        if use.enters < clear:
+            j = i
+            while j < count and uses[j].enters < clear:
+                pairs.append((uses[i - 1], uses[j]))
+                j += 1
+        clear = use.leaves + gap
+    return pairs
 
 
-def single_track(
-    section: Section, first: Occupation, second: Occupation, gap: int
-) -> Iterator[RailViolation]:
+def single_track(section: Section, first: Occupation, second: Occupation, gap: int) -> RailViolation | None:
     """An opposing train may enter `gap` minutes after the first has left."""
-    if second.enters < first.leaves + gap:
-        yield RailViolation(
-            rule="single_track",
-            trains=(first.train, second.train),
-            place=(section.a, section.b),
-            first=second.enters,
-            last=max(second.enters, min(first.leaves, second.leaves)),
-            text=f"{second.train} enters the single track {section.a}-{section.b} at {clock(second.enters)}, "
-            f"but the opposing {first.train} only frees it at {clock(first.leaves + gap)}.",
-        )
+    if second.enters >= first.leaves + gap:
+        return None
+    return RailViolation(
+        rule="single_track",
+        trains=(first.train, second.train),
+        place=(section.a, section.b),
+        first=second.enters,
+        last=max(second.enters, min(first.leaves, second.leaves)),
+        text=f"{second.train} enters the single track {section.a}-{section.b} at {clock(second.enters)}, "
+        f"but the opposing {first.train} only frees it at {clock(first.leaves + gap)}.",
+    )
 
 
-def headway(section: Section, first: Occupation, second: Occupation, gap: int) -> Iterator[RailViolation]:
+def headway(section: Section, first: Occupation, second: Occupation, gap: int) -> RailViolation | None:
     """A following train is `gap` minutes behind at both ends of the section."""
     if first.enters == second.enters and second.leaves < first.leaves:
         first, second = second, first
+    if second.enters >= first.enters + gap and second.leaves >= first.leaves + gap:
+        return None
     short_by = gap - min(second.enters - first.enters, second.leaves - first.leaves)
-    if short_by > 0:
-        yield RailViolation(
-            rule="headway",
-            trains=(first.train, second.train),
-            place=(section.a, section.b),
-            first=second.enters,
-            last=max(first.leaves, second.leaves),
-            short_by=short_by,
-            text=f"{second.train} ({_span(second)}) is not {gap} minutes behind {first.train} "
-            f"({_span(first)}) on {section.a}-{section.b}: it is {short_by} too soon.",
-        )
+    return RailViolation(
+        rule="headway",
+        trains=(first.train, second.train),
+        place=(section.a, section.b),
+        first=second.enters,
+        last=max(first.leaves, second.leaves),
+        short_by=short_by,
+        text=f"{second.train} ({_span(second)}) is not {gap} minutes behind {first.train} "
+        f"({_span(first)}) on {section.a}-{section.b}: it is {short_by} too soon.",
+    )
 
 
 def closed(task: RailTask, number: int, uses: Sequence[Occupation]) -> Iterator[RailViolation]:
@@ -72,14 +80,17 @@ def closed(task: RailTask, number: int, uses: Sequence[Occupation]) -> Iterator[
     section = task.network.sections[number]
     for closure in task.layout.closed[number]:
         for use in uses:
-            inside = use.enters < closure.end and use.leaves > closure.start
-            if inside and not task.layout.paths[use.train].begins_in(number):
+            if (
+                use.enters < closure.end
+                and use.leaves > closure.start
+                and not task.layout.paths[use.train].begins_in(number)
+            ):
                 yield RailViolation(
                     rule="closed",
                     trains=(use.train,),
                     place=(section.a, section.b),
                     first=use.enters,
-                    last=max(use.enters, use.leaves),
+                    last=use.leaves,
                     text=f"{use.train} is on {section.a}-{section.b} {_span(use)}, which is closed "
                     f"{clock(closure.start)}-{clock(closure.end)}.",
                 )
@@ -118,10 +129,12 @@ def _crowds(
 
 def _crowded_minutes(uses: Sequence[Occupation], tracks: int, out: Sequence[Closure]) -> list[int]:
     """The minutes at which a track is taken, by a train or a fault, while none is free."""
-    taken = sorted([use.enters for use in uses] + [closure.start for closure in out])
-    freed = sorted([use.leaves for use in uses] + [closure.end - 1 for closure in out])
+    if out:
+        faults = [Occupation(train="", up=False, enters=fault.start, leaves=fault.end - 1) for fault in out]
+        uses = sorted([*uses, *faults], key=attrgetter("enters"))
+    freed = sorted([use.leaves for use in uses])
     # Once every track has been taken, the n-th taker after that needs the n-th track to have been freed.
-    return sorted({comes for comes, goes in zip(taken[tracks:], freed, strict=False) if comes <= goes})
+    return sorted({use.enters for use, goes in zip(uses[tracks:], freed, strict=False) if use.enters <= goes})
 
 
 def _crowded_until(there: Sequence[Occupation], tracks: int, lost: Sequence[Closure]) -> int:

@@ -1,6 +1,7 @@
 """From a plan to its verdict: each set works its runs, and then the rules are checked."""
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,7 +24,7 @@ def simulate(task: RailTask, orders: Mapping[str, Order], problems: Sequence[str
     journeys = [day.journeys[run.id] for run in task.runs]
     on_track = rules.track_violations(task, occupancy(task, journeys, day.stays))
     violations = [*contradictions, *day.continuity.violations, *on_track, *day.too_late]
-    violations.sort(key=lambda violation: violation.first)
+    violations.sort(key=attrgetter("first"))
     blamed = {train for violation in violations for train in violation.trains}
     served = sum(journey.served for journey in journeys if journey.train not in blamed)
     items = list(cost.items(task, journeys))
@@ -102,21 +103,19 @@ class _Day:
         times = move(task, path, course, rest.ready)
         self._leave(duty, path, course, rest, times)
         self.journeys[path.run.id] = self._journey(duty, path, course, times)
-        self.short_turned += course.first > path.first or course.last < path.last
-        ends = times.arr[-1]
-        return _Layover(point=path.points[course.last], since=ends, ready=ends + task.rules.turn_min)
+        point, since = path.points[course.last], times.arr[-1]
+        return _Layover(point, since, ready=since + task.rules.turn_min)
 
     def _leave(self, duty: Duty, path: TrainPath, course: Course, rest: _Layover, times: Times) -> None:
         """Record where the set stands until its run leaves."""
         origin, leaves = path.points[course.first], times.dep[0]
-        if path.moving:
-            if path.run.fixed_from is None and course.first < course.last:
-                self._stay(duty, path, origin, times.arr[0], leaves)
-            return
-        self._stay(duty, path, rest.point, rest.since, leaves)
-        if rest.point != origin:
-            self.continuity.starts_elsewhere(duty, path, rest.point, origin, leaves)
-            self._stay(duty, path, origin, leaves, leaves)
+        if not path.moving:
+            self._stay(duty, path, rest.point, rest.since, leaves)
+            if rest.point != origin:
+                self.continuity.starts_elsewhere(duty, path, rest.point, origin, leaves)
+                self._stay(duty, path, origin, leaves, leaves)
+        elif path.run.fixed_from is None and course.first < course.last:
+            self._stay(duty, path, origin, times.arr[0], leaves)
 
     def _finish(self, duty: Duty, worked: TrainPath, rest: _Layover) -> None:
         self.continuity.ends(duty, worked, rest.point, rest.since)
@@ -126,11 +125,16 @@ class _Day:
             self.journeys[last] = replace(self.journeys[last], handed_on=handed_on)
 
     def _stay(self, duty: Duty, path: TrainPath, point: int, first: int, last: int | None) -> None:
-        self.stays.append(Stay(unit=duty.unit.id, train=path.run.id, point=point, first=first, last=last))
+        self.stays.append(Stay(duty.unit.id, path.run.id, point, first, last))
 
     def _journey(self, duty: Duty, path: TrainPath, course: Course, times: Times) -> Journey:
-        late, unserved = cost.lateness(self._task, path, course, times), cost.unserved(path, course)
-        if late:
+        unserved = 0
+        if course.first > path.first or course.last < path.last:
+            self.short_turned += 1
+            unserved = cost.unserved(path, course)
+        late = cost.lateness(self._task, path, course, times)
+        delay = sum(late.values())
+        if delay > self._task.rules.max_delay:  # or else no one stop can be
             self.too_late += rules.max_delay(self._task, path, late)
         points, arr, dep = path.points[course.first : course.last + 1], times.arr, times.dep
         if path.moving and (entered := path.run.fixed_from) is not None:
@@ -141,8 +145,8 @@ class _Day:
             points=points,
             arr=arr,
             dep=dep,
-            held=[path.points[position] for position in times.held],
-            delay=sum(late.values()),
+            held=times.held,
+            delay=delay,
             served=path.to_come - unserved,
             unserved=unserved,
             handed_on=0,
