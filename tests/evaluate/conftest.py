@@ -8,7 +8,9 @@ from tests.evaluate.stand_in import standing_in
 
 
 @pytest.fixture(autouse=True)
-def _no_accounts(monkeypatch):
+def _no_accounts(monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))  # loading certificates takes longer than an episode
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
         monkeypatch.delenv(name)
 
