@@ -1,0 +1,106 @@
+"""Runs of generated tasks, of the splits that ship apart, and of live tasks."""
+
+import json
+from statistics import fmean
+
+import pytest
+
+import replan
+from replan.core.baselines import played
+from replan.core.pack import _generated
+from replan.evaluate.pages import Pages
+from replan.worlds import WORLDS
+from tests.evaluate.stand_in import Say, calling
+
+
+@pytest.fixture
+def no_solver(monkeypatch):
+    def forbid():
+        for world in WORLDS.values():
+            monkeypatch.setattr(type(world), "solve", None)
+        _generated.cache_clear()
+
+    return forbid
+
+
+@pytest.mark.parametrize("world", ["rail", "port"])
+def test_a_level_is_played_from_its_seeds_and_opens_without_a_solver(cli, world, no_solver):
+    flags = ["eval", world, "--model", "optimum", "--level", 1, "--first-seed", 41, "--json"]
+    cli(*flags, "--count", 2)
+    summary = cli(*flags, "--count", 3).json
+    assert (summary["run"], summary["reused"]) == (f"runs/{world}-level-1-optimum", 2)
+    run = replan.load_run(summary["run"])
+    assert [task.public for task in run.pack] == [
+        replan.generate(world, 1, seed).public for seed in (41, 42, 43)
+    ]
+
+    no_solver()
+    assert cli(*flags, "--count", 3, "--rollouts", 2).json["episodes"] == 6
+    [report] = cli("report", summary["run"], "--json").json["runs"]
+    assert [(s["value"], s["mean_reward"]) for s in report["slices"] if s["facet"] == "level"] == [("1", 1.0)]
+
+
+def test_generated_tasks_may_be_named_but_not_mixed_with_a_packs(cli, task):
+    generated = replan.generate("port", 0, 5).id
+    cli("eval", "port", "--model", "greedy", "--task", generated, "--out", "named")
+    cli("eval", "port", "--model", "optimum", "--level", 0, "--first-seed", 5, "--count", 1, "--out", "level")
+    assert len(cli("board", "named", "level", "--json").json["leagues"]) == 1
+    assert (
+        "a run of their own"
+        in cli("eval", "port", "--model", "greedy", "--task", generated, "--task", task.id).error
+    )
+
+
+@pytest.mark.parametrize("world", ["rail", "port"])
+@pytest.mark.parametrize("split", ["unseen", "hard"])
+def test_a_split_that_ships_apart_is_played_and_has_its_own_checksum(cli, out, world, split):
+    ran = cli("eval", world, "--model", "optimum", "--split", split, "--limit", 2, "--out", out, "--json")
+    run = replan.load_run(out)
+    assert (ran.json["mean_reward"], run.pack.counts) == (1.0, {split: 2})
+    assert run.header.pack_checksum == replan.load_pack(world).for_split(split).manifest.checksum
+
+
+@pytest.mark.parametrize("world", ["rail", "port"])
+def test_policies_play_live_tasks_stage_by_stage_beside_the_replanner(cli, world, no_solver):
+    no_solver()
+    flags = ["eval", world, "--split", "live", "--limit", 2, "--json", "--model"]
+    replanner = cli(*flags, "replanner", "--out", "replanner").json
+    greedy = cli(*flags, "greedy", "--style", "arena", "--out", "greedy").json
+    tasks = list(replan.load_run("greedy").pack)
+    assert greedy["mean_reward"] == pytest.approx(fmean(played(task, "greedy").reward for task in tasks))
+    assert greedy["replanner_reward"] == replanner["mean_reward"] > 0.2
+    assert [row["stages"] for row in replan.load_run("replanner").rows()] == [1 + len(t.news) for t in tasks]
+    for command in ("board", "report"):
+        said = cli(command, "greedy").out
+        assert ("Replanner" in said, f"{replanner['mean_reward']:.3f}" in said) == (True, True)
+    assert "hindsight" in cli(*flags, "optimum").error
+
+
+def test_a_level_can_be_played_live(cli):
+    ran = cli("eval", "port", "--model", "replanner", "--level", 2, "--live", "--count", 1, "--json")
+    [row] = replan.load_run(ran.json["run"]).rows()
+    assert (ran.json["run"], row["stages"] > 1) == ("runs/port-level-2-live-replanner", True)
+    assert row["reward"] == row["replanner_reward"]
+
+
+def test_a_stored_live_episode_is_graded_again_from_all_its_commits(cli, stand_in, out):
+    task = replan.load_pack("port").pick(split="live", index=0)
+    first, *later = task.reference.replanner
+    whole = [calling("check_plan", first), *(calling("submit_plan", plan) for plan in (first, *later))]
+    stand_in.script = [*whole, calling("submit_plan", []), calling("submit_plan", first), *[Say("No.")] * 3]
+    flags = ["--task", task.id, "--rollouts", 3, "--concurrency", 1, "--max-calls", 3, "--out", out]
+    summary = cli("eval", "port", *stand_in.flags(), *flags, "--json").json
+    assert (summary["regraded"], summary["endings"]) == (0, {"submitted": 2, "tool_call_limit": 1})
+    for reward in ("standard", "dense"):
+        rewards = [score.reward for score in replan.load_run(out, reward).scores]
+        assert rewards == [played(task, "replanner", reward).reward, 0, 0]
+
+    page = Pages([out]).get("0/0-0.json")
+    assert [plan.stage for plan in page.plans] == [0, *range(len(page.stages))]
+    assert [plan.reward is None for plan in page.plans] == [True] * (len(later) + 1) + [False]
+
+    path = out / "episodes" / "0000-0.json"
+    log = json.loads(path.read_text())
+    log["replies"][1]["calls"][0]["plan"] = "[]"
+    path.write_text(json.dumps(log))
+    assert (replan.load_run(out).scores[0].reward, replan.load_run(out).summary().regraded) == (0, 1)
