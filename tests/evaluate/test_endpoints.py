@@ -245,7 +245,7 @@ def test_a_wording_has_its_meaning(status, said, meant):
         "maximum context length is 8192 tokens. However, you requested 8000 output tokens and your prompt",
         "max_completion_tokens is too large: 9000.This model supports at most 8192 completion tokens.",
         "exceeds the model's maximum context length: 900 from the input and 9000 tokens for the completion.",
-        "maximum context length is 8192 tokens. You requested about 9900 (900 of text input, 9000 in the output).",
+        "context length is 8192 tokens. You requested about 9900 (900 of text input, 9000 in the output).",
     ],
 )
 def test_a_refusal_of_the_allowance_is_recognised(said):

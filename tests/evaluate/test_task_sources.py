@@ -76,8 +76,9 @@ def test_policies_play_live_tasks_stage_by_stage_beside_the_replanner(cli, world
     assert "hindsight" in cli(*flags, "optimum").error
 
 
-def test_a_level_can_be_played_live(cli):
+def test_a_level_can_be_played_live_and_opens_without_a_solver(cli, no_solver):
     ran = cli("eval", "port", "--model", "replanner", "--level", 2, "--live", "--count", 1, "--json")
+    no_solver()
     [row] = replan.load_run(ran.json["run"]).rows()
     assert (ran.json["run"], row["stages"] > 1) == ("runs/port-level-2-live-replanner", True)
     assert row["reward"] == row["replanner_reward"]

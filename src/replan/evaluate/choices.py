@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import structs
 
 from replan._version import __version__
-from replan.core.baselines import OPTIMUM, REPLANNER, baseline_names
+from replan.core.baselines import REPLANNER, baseline_names
 from replan.core.errors import ReplanError, shown
 from replan.core.limits import whole_number
 from replan.core.options import EpisodeOptions
@@ -71,8 +71,6 @@ class Entrant:
 def choose_entrant(model: str, pack: Pack, connection: Connection, sampling: Sampling) -> Entrant:
     policies = [*baseline_names(pack.world), REPLANNER]
     if model in policies and not (connection.provider or connection.base_url):
-        if model == OPTIMUM and next(iter(pack)).live:
-            raise ReplanError(f"A live task's optimum needs hindsight, so it cannot play. Use {REPLANNER}.")
         return Entrant(PolicyPlayer(model), model, "policy", Sampling())
     provider = connection.provider or "openai"
     url, key = _address(maker(provider), connection)

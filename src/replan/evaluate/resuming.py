@@ -6,8 +6,10 @@ from itertools import count
 from pathlib import Path
 
 import filelock
+import msgspec
 from msgspec.structs import replace
 
+from replan.core.baselines import REPLANNER, played
 from replan.core.errors import ReplanError
 from replan.core.pack import Pack
 from replan.core.pack_file import pack_of, write_pack
@@ -62,18 +64,18 @@ def _locked(folder: Path) -> AbstractContextManager[object]:
 
 
 def _start(folder: Path, header: Header, pack: Pack) -> None:
-    proven = pack_of(pack.world, pack, sources=pack.manifest.sources)  # which may fail, or take a while
+    proven = pack_of(pack.world, map(_self_contained, pack))  # which may fail, or take a while
     for error in (folder / EPISODES).glob("*.json"):
         error.unlink()
     write_whole(folder / HEADER, encoded(header))  # first, as it marks the folder as ours
-    _write_tasks(folder, header, proven, proven)
+    _write_tasks(folder, header, pack, proven)
 
 
 def _extend(run: RunFolder, header: Header, pack: Pack) -> None:
     added = [task_id for task_id in header.tasks if task_id not in run.positions]
     if added:  # first, so that the header never names a task that is not stored
         tasks = ((run.pack if task_id in run.pack else pack)[task_id] for task_id in pack.ids())
-        _write_tasks(run.folder, header, pack, tasks)
+        _write_tasks(run.folder, header, pack, map(_self_contained, tasks))
     if added or header.rollouts > run.header.rollouts:
         extended = replace(run.header, tasks=[*run.header.tasks, *added], rollouts=header.rollouts)
         write_whole(run.folder / HEADER, encoded(extended))
@@ -82,6 +84,14 @@ def _extend(run: RunFolder, header: Header, pack: Pack) -> None:
 def _write_tasks(folder: Path, header: Header, pack: Pack, tasks: Iterable[Task]) -> None:
     cut_from = {"cut_from": header.pack_checksum}
     write_pack(folder / TASKS, pack.world, tasks, sources=pack.manifest.sources, build=cut_from)
+
+
+def _self_contained(task: Task) -> Task:
+    """A live task with the replanner's commits, so that its yardstick can be had again without a solver."""
+    if not task.live or task.reference.replanner:
+        return task
+    commits = tuple(msgspec.json.decode(turn.plan or "") for turn in played(task, REPLANNER).history)
+    return Task(task.world, task.public, replace(task.reference, replanner=commits), task.news)
 
 
 def _check_same(run: RunFolder, header: Header) -> None:

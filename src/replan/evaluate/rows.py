@@ -99,9 +99,9 @@ def _write_lines(path: Path, rows: Rows) -> None:
 
 
 def _write_csv(path: Path, rows: Rows) -> None:
-    # Without the byte order mark, Excel does not read UTF-8. Quotes keep a cell whole under any separator.
+    # Without the byte order mark, Excel does not read UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer = csv.writer(file)
         for number, row in enumerate(rows):
             if number == 0:
                 writer.writerow(row)
