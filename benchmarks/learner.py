@@ -9,6 +9,7 @@ The most likely plan is graded at the end. It cannot reason, so it does not show
 
 import json
 import random
+import sys
 import time
 from functools import cache
 from itertools import pairwise
@@ -140,8 +141,10 @@ def main(
     pack = replan.load_pack(world)
     chosen = [pack[task_id] for task_id in pack.ids("starter")[skip : skip + tasks]]
     for reward in rewards:
-        began = time.process_time()
-        grades = [replan.grade(task, learn(task, reward)) for task in chosen]
+        began, grades = time.process_time(), []
+        for task in chosen:
+            grades.append(replan.grade(task, learn(task, reward)))
+            print(f"{task.id}: legal {grades[-1].legal}, {grades[-1].reward:.3f}", file=sys.stderr)
         print(
             f"{world}, trained on {reward}: {sum(grade.legal for grade in grades)} of {len(grades)} legal, "
             f"mean standard reward {fmean(grade.reward for grade in grades):.3f} "

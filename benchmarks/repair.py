@@ -7,6 +7,7 @@ Each task gets the empty plan, a near miss and a random plan. Exits non-zero if 
 
 import sys
 import time
+from itertools import chain
 from statistics import median
 
 import cyclopts
@@ -42,7 +43,7 @@ def main(world: str, every: int = 1):
         replan.grade(task, [])  # a task is indexed once, on its first use
         for kind, plan in KINDS.items():
             results[kind].append(timed(task, plan(task)))
-    for kind, found in {**results, "all": [it for found in results.values() for it in found]}.items():
+    for kind, found in (results | {"all": [*chain(*results.values())]}).items():
         print(f"{world}, {kind}: {summary(found)}")
 
 

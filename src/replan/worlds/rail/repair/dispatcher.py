@@ -9,9 +9,12 @@ from replan.worlds.rail.simulator import simulate
 from replan.worlds.rail.task import RailTask
 from replan.worlds.rail.verdict import Journey, Order, RailVerdict, RailViolation
 
+Breaks = Sequence[RailViolation]
+
 ROUNDS = 200  # simulations in one repair, which bound its work
 
 _OF_ORDERS = ("continuity", "frozen")  # the rules under which the simulator ignores an order
+_PATIENCE = 30  # minutes of waiting for a closure
 _TURNS = 2  # how often a train gives way to the same others at one point before they must give way to it
 
 
@@ -40,13 +43,25 @@ class Dispatcher:
         for _ in range(ROUNDS):
             if verdict.legal:
                 return verdict
-            stuck = [violation for violation in verdict.violations if violation.rule == "max_delay"]
-            if stuck := stuck or self._hold_trains(verdict):
-                if not self._give_up_something(stuck):
-                    break
-                self._start()  # the holds so far made room for runs that have changed
+            if not self._amend(verdict):
+                break
             verdict = simulate(self._task, self._orders)
         return None
+
+    def _amend(self, verdict: RailVerdict) -> bool:
+        """Change the orders for the next round. False if there is nothing left to try."""
+        signaller = Signaller(self._task, verdict)
+        too_late, closed = (_breaks_of(verdict, rule) for rule in ("max_delay", "closed"))
+        # Once a run is too late, a queue at a long closure would only make the others so, one by one.
+        if not (self._bans and self._turn_short(signaller, closed)):
+            # A train waits for a closure whatever the others do, and until then its conflicts mean nothing.
+            stuck = too_late or self._hold_trains(signaller, closed or verdict.violations)
+            if not stuck:
+                return True
+            if not self._give_up_something(stuck):
+                return False
+        self._start()  # the holds so far made room for runs that have changed
+        return True
 
     def _start(self) -> None:
         self._turns.clear()
@@ -56,12 +71,10 @@ class Dispatcher:
             if (order := _order(self._task, train, stretch, self._holds.get(train, {})))
         }
 
-    def _hold_trains(self, verdict: RailVerdict) -> list[RailViolation]:
+    def _hold_trains(self, signaller: Signaller, violations: Breaks) -> Breaks:
         """Hold each set at most once, earliest first. Returns a violation that no hold can settle, if any."""
-        signaller, held = Signaller(self._task, verdict), set[str]()
-        # A train waits for a closure whatever the others do, and until it does its conflicts mean nothing.
-        closed = [violation for violation in verdict.violations if violation.rule == "closed"]
-        for violation in closed or verdict.violations:
+        held: set[str] = set()
+        for violation in violations:
             if held.isdisjoint(self._set_of[train] for train in violation.trains):
                 if not (holds := signaller.holds(violation)):
                     return [violation]
@@ -80,15 +93,24 @@ class Dispatcher:
         self._orders.setdefault(train, Order(train=train)).hold[self._task.layout.codes[point]] = minute
         return train
 
-    def _give_up_something(self, stuck: Sequence[RailViolation]) -> bool:
-        """Deal with each set's first violation. False if there is nothing left to try."""
+    def _turn_short(self, signaller: Signaller, closed: Breaks) -> bool:
+        long = [it for it in closed if any(hold.wait > _PATIENCE for hold in signaller.holds(it))]
+        cuts = [self._cut(ban) for ban in self._first_bans(long).values()]
+        return any(cuts)
+
+    def _give_up_something(self, stuck: Breaks) -> bool:
+        bans = self._first_bans(stuck)
+        done = [self._cut(ban) or self._release(unit) or self._favour(unit) for unit, ban in bans.items()]
+        return any(done)
+
+    def _first_bans(self, violations: Breaks) -> dict[str, Ban]:
+        """For each set, what would keep it from the place of its first violation."""
         first: dict[str, Ban] = {}
-        for violation in stuck:
+        for violation in violations:
             for train in violation.trains:
                 position = max(map(self._task.layout.paths[train].run.route.index, violation.place))
                 first.setdefault(self._set_of[train], (train, position))
-        done = [self._cut(ban) or self._release(unit) or self._favour(unit) for unit, ban in first.items()]
-        return any(done)
+        return first
 
     def _cut(self, ban: Ban) -> bool:
         return ban not in self._bans and self._join(self._bans | {ban})
@@ -111,6 +133,10 @@ class Dispatcher:
             return False
         self._bans, self._stretches = bans, stretches
         return True
+
+
+def _breaks_of(verdict: RailVerdict, rule: str) -> Breaks:
+    return [violation for violation in verdict.violations if violation.rule == rule]
 
 
 def _holds(task: RailTask, journey: Journey) -> dict[int, int]:
