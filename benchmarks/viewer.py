@@ -24,7 +24,7 @@ TARGET_MS = 100
 GRIP = {"rail": ".grip .handle", "port": ".ship.selected"}
 
 TIME_AN_EDIT = """async (grip) => {
-  const editor = document.querySelector("main > [aria-busy]");
+  const editor = document.querySelector(".plan");
   const judged = new Promise((resolve) => {
     const observer = new MutationObserver(() => {
       if (editor.ariaBusy !== "false") return;

@@ -1,4 +1,4 @@
-"""A real Chromium, and real `replan view` processes."""
+"""A real browser, and real `replan view` processes. REPLAN_BROWSER=firefox-esr takes that for Chromium."""
 
 import os
 import shutil
@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = int(os.environ.get("REPLAN_PATIENCE_MS", "90000"))
+BROWSER = os.environ.get("REPLAN_BROWSER", "chromium")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # Only WebGL goes through the software graphics card, which would paint a page many times slower.
 _SOFTWARE_WEBGL = ["--use-angle=swiftshader-webgl", "--enable-unsafe-swiftshader"]
@@ -23,9 +24,9 @@ HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
 
 
 @contextmanager
-def viewing(*args, env=None):
+def viewing(*args, env=None, port=0):
     """The URL of a `replan view` process, ending in a slash."""
-    command = [sys.executable, "-m", "replan", "view", *map(str, args), "--port", "0"]
+    command = [sys.executable, "-m", "replan", "view", *map(str, args), "--port", str(port)]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, text=True, env=os.environ | (env or {})
     ) as process:
@@ -43,6 +44,13 @@ def chromium():
         yield playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=_QUIET + _SOFTWARE_WEBGL
         )
+
+
+@contextmanager
+def firefox():
+    """An ordinary build, driven over WebDriver BiDi. docs/viewer.md says which Playwright can do that."""
+    with sync_playwright() as playwright:
+        yield playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which(BROWSER))
 
 
 @contextmanager
@@ -72,9 +80,9 @@ def _outside(url):
 @pytest.fixture(scope="module")
 def browser():
     # Not for the whole session: while Playwright runs, no other test could start an event loop.
-    if not shutil.which("chromium"):
-        (pytest.fail if os.environ.get("REPLAN_NO_SKIPS") else pytest.skip)("chromium is not on the PATH.")
-    with chromium() as browser:
+    if not shutil.which(BROWSER):
+        (pytest.fail if os.environ.get("REPLAN_NO_SKIPS") else pytest.skip)(f"{BROWSER} is not on the PATH.")
+    with chromium() if BROWSER == "chromium" else firefox() as browser:
         yield browser
 
 

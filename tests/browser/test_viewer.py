@@ -1,108 +1,16 @@
-"""The viewer as people use it. Every test also fails on a console error or a request to another host."""
+"""Editing and browsing. Every test also fails on a console error or a request to another host."""
 
 import json
 import re
-from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
 import replan
-from replan.serve.client import RemoteEpisode
-from tests.browser.fixtures import open_page, viewing
-from tests.servers import serving
-from tests.viewer.tiny import BEST_BERTHS, BEST_HOLD, HTML, OTHER_HOLD, write_tiny_pack
-
-
-@pytest.fixture(scope="module")
-def packs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("packs")
-    return {world: write_tiny_pack(world, folder) for world in ("rail", "port")}
-
-
-@pytest.fixture(scope="module")
-def tiny(packs):
-    root = Path(__file__).parents[2]
-    third = {"REPLAN_WORLDS": "clinic=examples.clinic", "PYTHONPATH": str(root)}
-    paths = [*packs.values(), root / "examples" / "clinic.jsonl.gz"]
-    with viewing(*(f"--pack={path}" for path in paths), env=third) as url:
-        yield url
-
-
-@pytest.fixture(scope="module")
-def server(packs):
-    with serving("rail", "--pack", packs["rail"], "--watch", "--max-checks", 3, web=True) as server:
-        yield server
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def expect_verdict(page, legality, cost=None):
-    expect(page.get_by_label("Verdict").locator(".chip")).to_have_text(legality)
-    if cost is not None:
-        expect(page.locator(".figures dd").first).to_have_text(str(cost))
-
-
-def draft(page):
-    return json.loads(page.get_by_label("Plan as JSON").input_value())
-
-
-def middle(element):
-    box = element.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def tick(page, text):
-    return middle(page.locator(".ticks text", has_text=re.compile(f"^{text}$")))[0]
-
-
-def drag(page, element, dx, dy=0):
-    x, y = middle(element)
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x + dx, y + dy, steps=3)
-    page.mouse.up()
-
-
-def departure(page, train, code):
-    page.get_by_label("Train", exact=True).select_option(train)
-    return page.get_by_role("slider", name=f"Departure of {train} from {code}")
-
-
-def test_a_train_is_held_by_dragging_and_the_plan_is_submitted(page, tiny):
-    page.goto(f"{tiny}#/play/rail/tiny")
-    button(page, "Check").click()
-    expect_verdict(page, "Illegal")
-    minute = (tick(page, "08:20") - tick(page, "08:10")) / 10
-    box = page.locator(".chart .violation").bounding_box()
-    assert (box["x"], box["width"]) == pytest.approx((tick(page, "08:10") + 5 * minute, 6 * minute), abs=4)
-
-    drag(page, departure(page, "202", "C").locator(".reach"), 6 * minute)
-    assert draft(page) == BEST_HOLD
-    expect_verdict(page, "Illegal")  # an edit costs no check, and brings no verdict
-    button(page, "Check").click()
-    expect_verdict(page, "Legal", 40)
-    expect(page.get_by_label("Episode")).to_contain_text("8 checks left")
-    expect(page.locator("[data-figure]")).to_have_count(1)
-    button(page, "Submit").click()
-    expect(page.get_by_label("Episode")).to_contain_text("1.000 reward")
-
-
-def test_a_ship_is_dragged_and_given_cranes_and_the_plan_is_submitted(page, tiny):
-    page.goto(f"{tiny}#/play/port/tiny")
-    button(page, "Check").click()
-    expect_verdict(page, "Illegal")
-    drag(page, page.locator("[data-id='1'] .hull"), (tick(page, "6 h") - tick(page, "3 h")) / 3)
-    page.get_by_label("Ship", exact=True).select_option("0")
-    page.get_by_label("Cranes").select_option("4")
-    assert draft(page) == BEST_BERTHS
-    button(page, "Submit").click()
-    expect_verdict(page, "Legal", 4)
-    expect(page.get_by_label("Episode")).to_contain_text("1.000 reward")
-    expect(page.locator(".chart .violation")).to_have_count(0)
+from tests.browser.actions import button, departure, draft, drag, expect_verdict, middle, tick
+from tests.browser.fixtures import open_page
+from tests.viewer.tiny import BEST_HOLD, HTML, OTHER_HOLD
 
 
 def test_menus_keys_undo_and_the_json_pane_edit_one_rail_plan(page, tiny):
@@ -130,6 +38,7 @@ def test_menus_keys_undo_and_the_json_pane_edit_one_rail_plan(page, tiny):
     page.get_by_label("Plan as JSON").fill('[{"train": 202,')
     expect(page.get_by_label("Verdict")).to_contain_text("not valid JSON")
     page.get_by_label("Plan as JSON").fill('[{"train": 202, "hold": {"c": "8:22"}}]')
+    expect_verdict(page, "Legal", 42)
     departure(page, "202", "C").press("ArrowLeft")
     expect_verdict(page, "Legal", 40)
     assert draft(page) == BEST_HOLD
@@ -239,18 +148,9 @@ def test_no_other_train_covers_a_handle_of_the_selected_one(page, view):
     assert set(on_top) == {True}
 
 
-def test_a_lost_episode_says_so_and_keeps_the_draft(page, packs):
-    with viewing("--pack", packs["rail"]) as url:
-        page.goto(f"{url}#/play/rail/tiny")
-        expect(button(page, "Check")).to_be_enabled()
-        departure(page, "202", "C").press("ArrowRight")
-    expect(page.get_by_label("Episode")).to_contain_text("Episode stopped")
-    assert draft(page) == [{"train": "202", "hold": {"C": "08:02"}}]
-    page.close()
-    page.faults[:] = [fault for fault in page.faults if "net::ERR_" not in fault]  # we stopped the server
-
-
 def test_fingers_move_a_picked_ship_and_pinch_to_zoom(browser, tiny):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("Only Chromium can be sent touches.")
     with open_page(browser, has_touch=True) as page:
         session = page.context.new_cdp_session(page)
 
@@ -289,35 +189,3 @@ def test_no_page_is_wider_than_a_phone(browser, view):
                 page.goto(f"{view}#/{route}")
                 page.wait_for_selector(sign)
                 assert page.evaluate("document.documentElement.scrollWidth") == 360, route
-
-
-def test_an_episode_is_played_through_web(page, server):
-    page.goto(server.url)
-    button(page, "Play this episode").click()
-    frame = page.frame_locator("iframe[title=Episode]")
-    expect(frame.get_by_label("Episode")).to_contain_text("3 checks left")
-    expect(frame.get_by_label("Plan", exact=True)).to_have_count(0)
-    frame.get_by_label("Plan as JSON").fill(json.dumps(BEST_HOLD))
-    button(frame, "Check").click()
-    expect_verdict(frame, "Legal", 40)
-    button(frame, "Submit").click()
-    expect(frame.get_by_label("Episode")).to_contain_text("1.000 reward")
-    page.get_by_role("tab", name="Playground").click()
-    page.get_by_role("button", name="Reset").first.click()
-    expect(page.get_by_text("new episode", exact=True)).to_be_visible()
-
-
-def test_an_episode_that_a_client_plays_is_watched_check_by_check(page, server):
-    with RemoteEpisode(server.url, "tiny") as episode:
-        page.goto(f"{server.url}/viewer#/live")
-        page.get_by_role("link", name="Playing").first.click()
-        episode.check([{"train": HTML}])
-        expect_verdict(page, "Illegal")
-        expect(page.locator(".breaks")).to_contain_text(HTML)
-        expect(page.locator("main img")).to_have_count(0)
-        episode.check(OTHER_HOLD)
-        expect_verdict(page, "Legal", 42)
-        episode.submit(OTHER_HOLD)
-        expect(page.locator(".heading")).to_contain_text("Reward 0.971")
-    page.locator(".steps button").first.click()
-    expect(page.locator(".chart .violation")).to_have_count(1)

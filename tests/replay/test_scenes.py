@@ -1,6 +1,7 @@
 """The 3D replay in a real browser. Where things are is tested without one, in web/src/replay."""
 
 import json
+import re
 from io import BytesIO
 
 import msgspec
@@ -76,9 +77,13 @@ def test_an_illegal_plan_is_replayed_on_a_real_map(browser, shared, tmp_path, wo
         tab.wait_for_timeout(300)
         assert tab.evaluate("frames3d") == frames > 0
 
-        tab.locator("button.replay-label").first.click()
-        expect(tab.get_by_label("Follow", exact=True)).not_to_have_value("")
+        tab.get_by_label("Look at").select_option(index=2)
+        expect(tab).to_have_url(re.compile("look=2"))
+        tab.get_by_role("button", name=broken.text).click()
         close = drawn(tab, broken.first)
+        expect(tab.get_by_label("Follow", exact=True)).to_have_value(broken.blamed[0])
+        expect(tab.locator("button.replay-label").first).to_contain_text(broken.blamed[0])
+        expect(tab.locator(".replay-notes span").first).to_have_text(broken.text)
         assert difference(overview, close) > 5
 
         tab.emulate_media(color_scheme="dark")

@@ -2,6 +2,7 @@
 
 import json
 
+import msgspec
 import pytest
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
@@ -9,8 +10,9 @@ from starlette.websockets import WebSocketDisconnect
 
 from replan import Episode
 from replan.core.options import EpisodeOptions
+from replan.core.task import News, Reference, Task
 from replan.serve.viewer import Watch, mount_viewer, play, watch
-from tests.viewer.tiny import BEST_HOLD, OTHER_HOLD, tiny_pack, tiny_task
+from tests.viewer.tiny import BEST_HOLD, FIRST_HOLD, OTHER_HOLD, live_task, tiny_pack, tiny_task
 
 PLAY = "/viewer/play/rail/tiny"
 
@@ -19,7 +21,7 @@ PLAY = "/viewer/play/rail/tiny"
 def visit(tmp_path):
     def client(watched=None, **options):
         app = Starlette()
-        mount_viewer(app, tiny_pack("rail", tmp_path), EpisodeOptions(**options), watch=watched)
+        mount_viewer(app, tiny_pack("rail", tmp_path, live=True), EpisodeOptions(**options), watch=watched)
         return TestClient(app)
 
     return client
@@ -48,7 +50,10 @@ def test_there_is_no_optimum_free_check_or_other_peoples_plan(visit, api):
 
 def test_an_unknown_task_is_named(visit):
     answer = visit().get("/api/task/rail/huge")
-    assert (answer.status_code, answer.json()) == (404, {"error": "Unknown task 'huge'. Choose from: tiny."})
+    assert (answer.status_code, answer.json()) == (
+        404,
+        {"error": "Unknown task 'huge'. Choose from: tiny, news."},
+    )
 
 
 @pytest.mark.parametrize("style", ["tools", "arena"])
@@ -142,6 +147,46 @@ def test_watching_never_shows_a_token(visit):
     answer = visit(watching(tiny_task("rail"), calls)).get("/api/watch/1")
     assert len(answer.json()["turns"]) == 2
     assert "s3cret" not in answer.text
+
+
+def test_a_training_port_tells_news_as_it_comes_and_never_hindsights_plan(visit):
+    client = visit()
+    with client.websocket_connect("/viewer/play/rail/news") as socket:
+        before = [
+            socket.receive_text(),
+            *(client.get(f"/api/{it}").text for it in ("tasks/rail/live", "task/rail/news")),
+        ]
+        assert not [text for text in before if "later still" in text or '"ready":495' in text]
+        stages = move(socket, "submit_plan", FIRST_HOLD)["stages"]
+        assert [stage["news"] for stage in stages] == [None, "Set T2 is later still."]
+        assert stages[0]["judged"]["optimal_cost"] is None
+        end = move(socket, "submit_plan", OTHER_HOLD)
+    assert (end["done"], end["judged"]["optimal_cost"], end["hindsight"]) == (True, 40, None)
+
+
+@pytest.mark.parametrize(
+    "last", [("check_plan", BEST_HOLD), ("submit_plan", []), ("submit_plan", FIRST_HOLD)]
+)
+def test_watching_shows_nothing_of_later_news(last):
+    task = live_task("rail")
+    more = News(at=490, text="More.", known=task.whole.public)
+    other = Task(
+        task.world, task.public, Reference(optimal_cost=9, optimal_plan=[], floor_cost=0), [*task.news, more]
+    )
+    calls = [("check_plan", []), ("check_plan", FIRST_HOLD), last]
+    if last[1] == FIRST_HOLD:
+        calls.append(("check_plan", BEST_HOLD))  # in the last stage of one, and not of the other
+    pages = [msgspec.to_builtins(watching(it, calls).page("1")) for it in (task, other)]
+    for page in pages:
+        del page["row"]["started"]
+    assert pages[0] == pages[1]
+    assert "08:21" not in json.dumps([turn["plan"] for turn in pages[0]["turns"]])
+
+
+@pytest.mark.parametrize(("last", "withheld"), [(OTHER_HOLD, False), (BEST_HOLD, True)])
+def test_a_live_days_plans_are_shown_at_its_end_unless_it_was_optimal(last, withheld):
+    page = watching(live_task("rail"), [("submit_plan", FIRST_HOLD), ("submit_plan", last)]).page("1")
+    assert [(turn.stage, turn.withheld) for turn in page.turns] == [(0, withheld), (1, withheld)]
 
 
 def test_only_the_latest_episodes_are_kept(visit):

@@ -77,3 +77,13 @@ def test_two_packs_of_one_world_are_refused(tmp_path):
     path = write_tiny_pack("rail", tmp_path)
     with pytest.raises(ReplanError, match="one pack of each world"):
         command(pack=(path, path))
+
+
+def test_companion_splits_are_listed_only_when_asked_for():
+    pack = load_pack("port")
+    client = TestClient(study_app([pack]))
+    [world] = client.get("/api/site.json").json()["worlds"]
+    assert (world["companions"], len(world["levels"])) == (["unseen", "hard", "live"], 10)
+    assert [row["id"] for row in client.get("/api/tasks/port/hard").json()] == pack.ids("hard")
+    assert client.get(f"/api/task/port/{pack.ids('unseen')[3]}").json()["row"]["index"] == 3
+    assert {row["split"] for row in client.get("/api/tasks/port").json()} == set(pack.counts)

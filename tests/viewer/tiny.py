@@ -1,9 +1,10 @@
 """An invented line and quay, small enough to work out by hand, with HTML wherever a user's text can go."""
 
 import msgspec
+from msgspec.structs import replace
 
 from replan.core.pack_file import write_pack
-from replan.core.task import Reference, Task
+from replan.core.task import News, Reference, Task
 from replan.worlds import WORLDS, load_pack
 
 HTML = '<img src=x onerror="document.title=1">'
@@ -93,11 +94,27 @@ def tiny_task(world):
     return Task(WORLDS[world], msgspec.convert(head | fields, WORLDS[world].task_type), reference)
 
 
-def write_tiny_pack(world, folder):
+def live_task(world):
+    """The tiny task, whose late set or ship is at first said to be less late. Its id is "news"."""
+    task = tiny_task(world)
+    whole = replace(task.public, task_id="news", split="live", notices=("Something is late.",))
+    if world == "rail":
+        first = replace(whole, units=(whole.units[0], replace(whole.units[1], ready=488)))
+        news = News(at=485, text="Set T2 is later still.", known=whole)
+    else:
+        first = replace(whole, ships=(whole.ships[0], replace(whole.ships[1], arrival=3)))
+        news = News(at=2, text="Ship 1 is later still.", known=whole)
+    return Task(task.world, first, task.reference, [news])
+
+
+FIRST_HOLD = [{"train": "101", "hold": {"B": "08:18"}}]  # legal until the news
+
+
+def write_tiny_pack(world, folder, live=False):
     path = folder / f"{world}.jsonl.gz"
-    write_pack(path, WORLDS[world], [tiny_task(world)])
+    write_pack(path, WORLDS[world], [tiny_task(world), *[live_task(world)] * live])
     return path
 
 
-def tiny_pack(world, folder):
-    return load_pack(write_tiny_pack(world, folder))
+def tiny_pack(world, folder, live=False):
+    return load_pack(write_tiny_pack(world, folder, live))

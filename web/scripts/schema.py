@@ -12,7 +12,7 @@ from replan.worlds import WORLDS
 # Each group becomes src/generated/GROUP.ts, and so does each world's task and verdict.
 GROUPS = {
     "api": ["replan.serve.viewer.models:Message"],
-    "board": ["replan.evaluate.board:Board", "replan.evaluate.pages:Transcript"],
+    "board": [f"replan.evaluate.pages:{name}" for name in ("Board", "ReportPage", "Transcript")],
 }
 
 
@@ -20,6 +20,15 @@ def structs(base: type[msgspec.Struct]) -> Iterator[type[msgspec.Struct]]:
     for struct in base.__subclasses__():
         yield struct
         yield from structs(struct)
+
+
+def sometimes_absent(struct: type[msgspec.Struct] | None) -> set[str]:
+    """The fields that a struct's JSON may leave out."""
+    if struct is None:
+        return set()
+    sparse = struct.__struct_config__.omit_defaults
+    fields = msgspec.structs.fields(struct)
+    return {it.encode_name for it in fields if it.default is msgspec.UNSET or (sparse and not it.required)}
 
 
 def with_older_tuples(node: dict[str, object]) -> dict[str, object]:
@@ -36,11 +45,12 @@ def schema(group: str) -> dict[str, object]:
         models = [WORLDS[group].task_type, WORLDS[group].verdict_type]
     _, definitions = msgspec.json.schema_components(models)
     definitions = json.loads(json.dumps(definitions), object_hook=with_older_tuples)
-    sparse = {s.__name__ for s in structs(msgspec.Struct) if s.__struct_config__.omit_defaults}
+    by_name = {struct.__name__: struct for struct in structs(msgspec.Struct)}
     for definition in definitions.values():
         # msgspec describes what it would read. The viewer gets what it writes, defaults included.
-        if "properties" in definition and definition["title"] not in sparse:
-            definition["required"] = list(definition["properties"])
+        if "properties" in definition:
+            absent = sometimes_absent(by_name.get(definition["title"]))
+            definition["required"] = [name for name in definition["properties"] if name not in absent]
     return {"$defs": definitions, "anyOf": [{"$ref": f"#/$defs/{name}"} for name in definitions]}
 
 

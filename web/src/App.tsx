@@ -4,29 +4,27 @@ import { Icon } from "./components/Icon";
 import { Loaded, Notice } from "./components/Loaded";
 import { SiteContext, useJson, useSite } from "./data";
 import { capital } from "./format";
-import type { Site } from "./generated/api";
+import type { SiteInfo, TaskPage } from "./generated/api";
 import { ComparePage } from "./pages/ComparePage";
-import { LiveEpisode, LiveList } from "./pages/LivePages";
 import { PlayPage } from "./pages/PlayPage";
 import { StudyPage } from "./pages/StudyPage";
 import { TaskFrame } from "./pages/TaskFrame";
 import { TaskList } from "./pages/TaskList";
-import { href, type Route, useRoute } from "./route";
+import { WatchedEpisode, WatchList } from "./pages/WatchPages";
+import { drawn, embedded, href, type Route } from "./route";
 import { toggleTheme } from "./theme";
 
-const embedded = new URLSearchParams(location.search).has("embed");
-
 export function App() {
-  const [asked, visit] = useRoute();
+  const asked = drawn.value;
   return (
-    <Loaded state={useJson<Site>("site.json")}>
+    <Loaded state={useJson<SiteInfo>("site.json")}>
       {(site) => {
-        const route = asked.path.length ? asked : { ...asked, path: home(site) };
+        const route = { ...asked, path: pathOf(asked, site) };
         return (
           <SiteContext value={site}>
             {!embedded && <Header route={route} />}
-            {/* The board keeps its own state from one URL to the next. Other pages start from theirs. */}
-            <Page key={route.path[0] === "board" ? "board" : visit} route={route} />
+            {/* The board keeps its own state from one address to the next. Other pages start from theirs. */}
+            <Page key={route.path[0] === "board" ? "board" : route.visit} route={route} />
           </SiteContext>
         );
       }}
@@ -34,7 +32,8 @@ export function App() {
   );
 }
 
-function home(site: Site): string[] {
+function pathOf({ path: [page, ...rest] }: Route, site: SiteInfo): string[] {
+  if (page) return [page === "live" ? "watch" : page, ...rest]; // older links to Watch say "live"
   return site.board || !site.worlds[0] ? ["board"] : ["tasks", site.worlds[0].name];
 }
 
@@ -45,11 +44,15 @@ function Page({ route }: { route: Route }) {
   const world = site.worlds.find((world) => world.name === name);
   if (error) return <Notice title="This page could not be drawn">{String(error)}</Notice>;
   if (page === "board" && site.board) return <LazyBoard route={route} />;
-  if (page === "live" && site.watch) return name ? <LiveEpisode id={name} route={route} /> : <LiveList />;
+  if (page === "watch" && site.watch)
+    return name ? <WatchedEpisode id={name} route={route} /> : <WatchList />;
   if (page === "tasks" && world) return <TaskList world={world} route={route} />;
   const open = { task: site.free ? StudyPage : PlayPage, play: PlayPage, compare: site.free && ComparePage };
   const Body = (page === "task" || page === "play" || page === "compare") && open[page];
-  if (Body && world && id) return <TaskFrame world={world} id={id} route={route} Body={Body} />;
+  if (Body && world && id) {
+    const bodyOf = ({ row }: TaskPage) => (row.live ? PlayPage : Body); // a live task can only be played
+    return <TaskFrame world={world} id={id} route={route} bodyOf={bodyOf} />;
+  }
   return <Notice title="Nothing here">This server has no such page.</Notice>;
 }
 
@@ -69,7 +72,7 @@ function LazyBoard({ route }: { route: Route }) {
 function Header({ route }: { route: Route }) {
   const site = useSite();
   const [page, name] = route.path;
-  const section = page === "board" || page === "live" ? page : name;
+  const section = page === "board" || page === "watch" ? page : name;
   const link = (label: string, path: string[]) => (
     <a key={label} href={href(path)} aria-current={label === section && "page"}>
       {capital(label)}
@@ -83,7 +86,7 @@ function Header({ route }: { route: Route }) {
       </a>
       <nav>
         {site.worlds.map((world) => link(world.name, ["tasks", world.name]))}
-        {site.watch && link("live", ["live"])}
+        {site.watch && link("watch", ["watch"])}
         {site.board && link("board", ["board"])}
       </nav>
       <button

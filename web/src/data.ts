@@ -1,14 +1,14 @@
 /** All that the page reads. URLs are relative, so a folder of files can stand in for the server. */
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
-import type { Site } from "./generated/api";
+import type { SiteInfo } from "./generated/api";
 
 export interface Loading<T> {
   data?: T;
   error?: string;
 }
 
-export const SiteContext = createContext<Site>({
+export const SiteContext = createContext<SiteInfo>({
   worlds: [],
   free: false,
   watch: false,
@@ -16,7 +16,7 @@ export const SiteContext = createContext<Site>({
   map: false,
 });
 
-export function useSite(): Site {
+export function useSite(): SiteInfo {
   return useContext(SiteContext);
 }
 

@@ -14,9 +14,15 @@ export function signed(n: number): string {
   return `${n > 0 ? "+" : n < 0 ? "−" : ""}${number(Math.abs(n))}`;
 }
 
-/** Three decimals, rounded down: only the optimum may read 1.000, and no illegal plan 0.200. */
+/** Three decimals, as `replan eval` prints them: an exact half goes to the even digit. */
 export function reward(value: number): string {
-  return (Math.floor(value * 1000 + 1e-9) / 1000).toFixed(3);
+  const halfAboveEven = Number.isInteger(value * 16) && (value * 1000) % 2 === 0.5;
+  return (halfAboveEven ? value - 0.0005 : value).toFixed(3);
+}
+
+/** A name from the code as words: `crane_pool` is "Crane pool". */
+export function worded(name: string): string {
+  return capital(name.replaceAll("_", " "));
 }
 
 export function clamp(value: number, low: number, high: number): number {

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import type { Violation } from "../worlds/view";
 
 /** Follows the mouse over its parent, while it has something to say. */
-export function Tooltip({ children }: { children: ComponentChildren }) {
+export function Tooltip({ broken = [], children }: { broken?: Violation[]; children: ComponentChildren }) {
   const tip = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const parent = tip.current?.parentElement;
@@ -16,6 +17,11 @@ export function Tooltip({ children }: { children: ComponentChildren }) {
   return (
     <div ref={tip} class="tooltip" hidden={!children}>
       {children}
+      {broken.slice(0, 3).map(({ text }) => (
+        <p key={text} class="error">
+          {text}
+        </p>
+      ))}
     </div>
   );
 }

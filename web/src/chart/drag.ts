@@ -27,24 +27,23 @@ export function drag(start: PointerEvent, stage: Stage, move: (dx: number, dy: n
   addEventListener("pointerdown", onEnd, { signal: lifted.signal, capture: true });
 }
 
-/** Handlers that light a thing under the pointer, and select it on a click or when it gets the focus. */
+/**
+ * Handlers that light a thing under the pointer, and select it on a click.
+ * Only the selected one is a stop for Tab, which so leads straight to its menus.
+ */
 export function pickable(stage: Stage, id: string) {
-  const select = () => {
-    stage.selected.value = id;
-  };
   const hover = (value: string | null) => () => {
     if (!stage.dragging.peek()) stage.hovered.value = value;
   };
+  const select = () => {
+    if (stage.selection.peek().id !== id) stage.select({ id });
+  };
   return {
     role: "button" as const,
-    tabindex: 0,
+    tabindex: stage.selection.value.id === id ? 0 : -1,
     "data-id": id,
     onPointerEnter: hover(id),
     onPointerLeave: hover(null),
     onFocus: select,
-    onClick: (event: MouseEvent) => {
-      event.stopPropagation();
-      select();
-    },
   };
 }

@@ -1,4 +1,6 @@
 import type { ComponentChildren } from "preact";
+import { classes, signed } from "../format";
+import type { Violation } from "../worlds/view";
 
 export interface Box {
   x: number;
@@ -13,8 +15,63 @@ export function between(x0: number, y0: number, x1: number, y1: number, least = 
   return { x: (x0 + x1 - width) / 2, y: (y0 + y1 - height) / 2, width, height };
 }
 
-export function ViolationMark({ box, text }: { box: Box; text: string }) {
-  return <rect class="violation" {...box} rx="4" aria-label={text} />;
+export function contains(box: Box, x: number, y: number): boolean {
+  return box.x <= x && x <= box.x + box.width && box.y <= y && y <= box.y + box.height;
+}
+
+/** A violation, where it happens. */
+export interface Break {
+  violation: Violation;
+  blamed: string[];
+  box: Box;
+}
+
+export function Breaks({ breaks, picked }: { breaks: Break[]; picked?: Violation }) {
+  return (
+    <g>
+      {breaks.map(({ violation: { text }, box }, index) => (
+        <rect
+          key={index}
+          class={classes({ violation: true, picked: text === picked?.text })}
+          {...box}
+          rx="4"
+          aria-label={text}
+        />
+      ))}
+    </g>
+  );
+}
+
+/** How much cheaper the plan gets when the thing in this box is planned anew. */
+export function RegretMark({ box, regret }: { box: Box; regret: number }) {
+  const text = signed(-regret);
+  const width = 7 * text.length + 10;
+  return (
+    <g class="regret" transform={`translate(${box.x + box.width / 2} ${box.y + box.height / 2})`}>
+      <rect x={-width / 2} y="-9" width={width} height="18" rx="9" />
+      <text dy="0.35em">{text}</text>
+    </g>
+  );
+}
+
+export function Hatches() {
+  return (
+    <defs>
+      {["closed", "limited"].map((kind) => (
+        <pattern
+          key={kind}
+          id={`hatch-${kind}`}
+          width="6"
+          height="6"
+          patternUnits="userSpaceOnUse"
+          patternTransform="rotate(45)"
+        >
+          <rect width="6" height="6" />
+          <line x1="3" x2="3" y2="6" />
+        </pattern>
+      ))}
+    </defs>
+  );
 }
 
 /** An item of a legend. Its children draw a sample, 22 by 12, with the chart's own classes. */

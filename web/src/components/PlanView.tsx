@@ -1,65 +1,96 @@
 import type { ComponentChildren } from "preact";
-import { StageInUrl, useStage } from "../chart/stage";
-import { clamp } from "../format";
+import { StageInAddress, useStage } from "../chart/stage";
+import { type Doubt, type Standing, standingOf } from "../editor/standing";
+import { classes } from "../format";
 import type { Judged } from "../generated/api";
 import { viewOf } from "../worlds";
-import type { Editing, Verdict, Violation } from "../worlds/view";
+import type { ChartProps, Editing, Picture, Regrets, Verdict } from "../worlds/view";
 import { ReplayPanel } from "./ReplayPanel";
+import { Reason, Status } from "./Status";
 import { Timeline } from "./Timeline";
-import { Outcome, VerdictCard } from "./VerdictCard";
+import { VerdictCard } from "./VerdictCard";
 
 interface Props {
   world: string;
   task: unknown;
-  /** The world's own verdict, or null. */
+  /** The world's own verdict, or null. With a `doubt` it is not of the plan on screen. */
   verdict: unknown;
   judged?: Judged;
-  unchecked?: boolean;
+  doubt?: Doubt;
   editing?: Editing;
-  /** More for the bar over the chart, and cards for the side. */
+  regrets?: Regrets;
+  /** For a plan that can be edited, more for the bar over the chart. */
   tools?: ComponentChildren;
+  /** Cards for the side. */
   above?: ComponentChildren;
   below?: ComponentChildren;
 }
 
 /** One plan: its chart and its replay on one timeline, and its verdict beside them. */
-export function PlanView({ world, task, judged, unchecked, editing, tools, above, below, ...props }: Props) {
+export function PlanView({ world, task, judged, editing, regrets, tools, above, below, ...props }: Props) {
   const verdict = props.verdict as Verdict | null;
+  const doubt = props.doubt ?? (verdict ? undefined : standingOf(judged).doubt);
+  const standing: Standing = { verdict, judged, doubt };
   const view = viewOf(world);
   const { picture } = view;
-  const stage = useStage(picture?.span(task, verdict) ?? [0, 1]);
-  const shown = { task, verdict, stage };
-  const goTo = (violation: Violation) => {
-    stage.time.value = clamp(violation.first, ...stage.span);
-    stage.selected.value = view.blamed(violation) ?? null;
-  };
+  const stage = useStage(picture?.span(task, verdict) ?? [0, 1], picture?.now(task));
+  const shown = { task, verdict, stage, editing, regrets };
   return (
-    <div class={picture ? "plan" : "plan plain"}>
+    <div class={picture ? "plan" : "plan plain"} aria-busy={doubt?.label === "Checking"}>
       {picture && (
-        <section class="card picture">
-          <StageInUrl stage={stage} />
+        <section class={classes({ card: true, picture: true, unchecked: doubt?.label === "Not checked" })}>
+          <StageInAddress stage={stage} />
           {tools && (
             <div class="toolbar">
-              {editing && <picture.Tools {...shown} editing={editing} />}
+              <picture.Tools {...shown} />
               {tools}
             </div>
           )}
-          {verdict && !unchecked && (
-            <p class="glance">
-              <Outcome verdict={verdict} />
-            </p>
-          )}
-          <picture.Chart {...shown} editing={editing} />
+          <div class="glance">
+            <Status standing={standing} full />
+            <Reason standing={standing} />
+          </div>
+          <picture.Chart {...shown} />
           <picture.Legend />
+          <Picked picture={picture} shown={shown} editable={Boolean(tools)} />
           <Timeline picture={picture} {...shown} />
           {picture.loadReplay && <ReplayPanel load={picture.loadReplay} {...shown} />}
         </section>
       )}
       <aside>
         {above && <div class="above">{above}</div>}
-        <VerdictCard view={view} verdict={verdict} judged={judged} unchecked={unchecked} onPick={goTo} />
+        <VerdictCard view={view} standing={standing} stage={stage} />
         {below}
       </aside>
     </div>
+  );
+}
+
+interface PickedProps {
+  picture: Picture;
+  shown: ChartProps<unknown, Verdict>;
+  editable: boolean;
+}
+
+/** What is picked, and the keys that work on it. It stands under the chart, which so never moves for it. */
+function Picked({ picture: { About, help }, shown, editable }: PickedProps) {
+  const { id, violation } = shown.stage.selection.value;
+  const stillBroken = shown.verdict?.violations.some(({ text }) => text === violation?.text);
+  const hint = shown.editing ? help.pointer : "Make the JSON a list of entries to edit on the chart.";
+  if (id === null && !stillBroken) return editable ? <p class="picked hint">{hint}</p> : null;
+  return (
+    <section class="picked" aria-label="Picked">
+      {id !== null && <About {...shown} id={id} />}
+      {stillBroken && <p class="error">{violation?.text}</p>}
+      {shown.editing && (
+        <p class="keys hint">
+          {[...help.keys, ["Shift+Tab", "the menus"], ["Esc", "let go"]].map(([key, effect]) => (
+            <span key={key}>
+              <kbd>{key}</kbd> {effect}
+            </span>
+          ))}
+        </p>
+      )}
+    </section>
   );
 }

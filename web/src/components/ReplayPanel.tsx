@@ -1,9 +1,9 @@
+import { effect } from "@preact/signals";
 import type { FeatureCollection } from "geojson";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Stage } from "../chart/stage";
 import { useJson, useSite } from "../data";
-import type { Replay } from "../replay/types";
-import { currentRoute, remember } from "../route";
+import type { Choice, Replay } from "../replay/types";
 import type { Picture, Verdict } from "../worlds/view";
 
 interface Props {
@@ -26,15 +26,14 @@ export function ReplayPanel({ load, task, verdict, stage }: Props) {
     if (!ready) return;
     let wanted = true;
     let mounted: Replay<Verdict> | undefined;
-    const onFollow = (id: string | null) => {
-      stage.selected.value = id;
-      remember({ follow: id });
+    const onChoose = (choice: Choice) => {
+      stage.camera.value = choice;
+      if ("follows" in choice) stage.select({ id: choice.follows });
     };
     load()
       .then(({ mount }) => {
         if (!wanted || !element.current) return;
-        mounted = mount(element.current, { task, verdict, map: map.data ?? null, onFollow });
-        mounted.follow(currentRoute().query.get("follow"));
+        mounted = mount(element.current, { task, verdict, map: map.data ?? null, onChoose });
         setReplay(mounted);
       })
       .catch((error) => {
@@ -48,7 +47,14 @@ export function ReplayPanel({ load, task, verdict, stage }: Props) {
     };
   }, [ready, task]);
 
-  useEffect(() => stage.time.subscribe((time) => replay?.setTime(time)), [replay]);
+  useEffect(
+    () =>
+      effect(() => {
+        const { id, violation } = stage.selection.value;
+        replay?.show({ time: stage.time.value, choice: stage.camera.value, id, sentence: violation?.text });
+      }),
+    [replay, stage],
+  );
   useEffect(() => {
     if (verdict) replay?.setVerdict(verdict);
   }, [replay, verdict]);

@@ -1,29 +1,33 @@
-import type { Turn } from "../generated/api";
+import { useMemo } from "preact/hooks";
+import type { Standing } from "../editor/standing";
+import type { WatchedCall } from "../generated/api";
 import { type Route, setQuery } from "../route";
 import type { Verdict } from "../worlds/view";
 import { PlanView } from "./PlanView";
-import { Outcome } from "./VerdictCard";
+import { Status } from "./Status";
 
 interface Props {
   world: string;
-  task: unknown;
-  steps: Turn[];
+  /** The task as it was known at each stage so far. */
+  stages: unknown[];
+  steps: WatchedCall[];
   route: Route;
 }
 
 /** An episode call by call. It follows the newest call until the visitor picks an earlier one. */
-export function Steps({ world, task, steps, route }: Props) {
+export function Steps({ world, stages, steps, route }: Props) {
   const asked = Number(route.query.get("step")) - 1;
   const at = asked in steps ? asked : steps.length - 1;
   const step = steps[at];
   const planned = steps.slice(0, at + 1).findLast(({ tool }) => tool.endsWith("_plan"));
-  const verdict = planned?.verdict ?? null;
+  const stage = planned?.stage ?? 0;
+  const task = useMemo(() => stages[stage], [stage]); // each poll repeats it, and the replay would be built anew
   const list = (
     <section class="card">
       <h2 class="card-head">Calls</h2>
-      {!steps.length && <p class="empty muted">No call has been made yet.</p>}
+      {!steps.length && <p class="reason muted">No call has been made yet.</p>}
       <ol class="steps">
-        {steps.map(({ tool, verdict }, index) => (
+        {steps.map((call, index) => (
           <li key={index}>
             <button
               type="button"
@@ -31,15 +35,16 @@ export function Steps({ world, task, steps, route }: Props) {
               onClick={() => setQuery({ step: index === steps.length - 1 ? null : String(index + 1) })}
             >
               <span class="num muted">{index + 1}</span>
-              <code>{tool}</code>
-              {verdict !== null && <Outcome verdict={verdict as Verdict} />}
+              <code>{call.tool}</code>
+              {stages.length > 1 && <span class="muted">stage {call.stage + 1}</span>}
+              {(call.verdict !== null || call.withheld) && <Status standing={standingOf(call)} full />}
             </button>
           </li>
         ))}
       </ol>
     </section>
   );
-  const texts = step && (
+  const texts = step && !step.withheld && (
     <section class="card">
       {step.plan !== null && (
         <details>
@@ -53,5 +58,12 @@ export function Steps({ world, task, steps, route }: Props) {
       </details>
     </section>
   );
-  return <PlanView world={world} task={task} verdict={verdict} above={list} below={texts} />;
+  return (
+    <PlanView key={stage} world={world} task={task} {...standingOf(planned)} above={list} below={texts} />
+  );
+}
+
+function standingOf(call?: WatchedCall): Standing {
+  const verdict = (call?.verdict ?? null) as Verdict | null;
+  return { verdict, doubt: call?.withheld ? { label: "Withheld", why: call.reply } : undefined };
 }

@@ -19,12 +19,12 @@ export function Timeline({ picture, task, verdict, stage }: Props) {
 
   useEffect(() => {
     if (!playing) return;
-    if (stage.time.peek() >= last) stage.time.value = first;
+    if (stage.time.peek() >= last) stage.seek(first);
     let before = performance.now();
     let frame = requestAnimationFrame(function advance() {
       const now = performance.now();
       // A hidden tab gets no frames, and should not leap on coming back.
-      stage.time.value = Math.min(stage.time.peek() + (rate * Math.min(now - before, 500)) / 1000, last);
+      stage.seek(Math.min(stage.time.peek() + (rate * Math.min(now - before, 500)) / 1000, last));
       before = now;
       if (stage.time.peek() < last) frame = requestAnimationFrame(advance);
       else setPlaying(false);
@@ -60,9 +60,7 @@ export function Timeline({ picture, task, verdict, stage }: Props) {
           max={last}
           step="0.25"
           value={time}
-          onInput={(event) => {
-            stage.time.value = event.currentTarget.valueAsNumber;
-          }}
+          onInput={(event) => stage.seek(event.currentTarget.valueAsNumber)}
         />
       </div>
       <Select

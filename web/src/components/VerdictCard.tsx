@@ -1,55 +1,45 @@
-import { classes, count, number, reward } from "../format";
-import type { Judged } from "../generated/api";
-import type { Verdict, Violation, WorldView } from "../worlds/view";
+import { rollups, sum } from "d3-array";
+import type { Stage } from "../chart/stage";
+import type { Standing } from "../editor/standing";
+import { classes, count, number, reward, worded } from "../format";
+import type { Verdict, WorldView } from "../worlds/view";
+import { breaks, Reason, Status } from "./Status";
 
 interface Props {
   view: WorldView;
-  verdict: Verdict | null;
-  judged?: Judged;
-  unchecked?: boolean;
-  onPick(violation: Violation): void;
+  standing: Standing;
+  stage: Stage;
 }
 
-function breaks(verdict: Verdict): number {
-  return verdict.violations.length + verdict.problems.length;
-}
-
-export function Legality({ verdict }: { verdict: Verdict }) {
-  return breaks(verdict) ? <span class="chip bad">Illegal</span> : <span class="chip good">Legal</span>;
-}
-
-export function Outcome({ verdict }: { verdict: Verdict }) {
-  if (breaks(verdict)) return <span class="chip bad">{count(breaks(verdict), "rule break")}</span>;
-  return <span class="chip good">Legal, cost {number(verdict.cost)}</span>;
-}
-
-export function VerdictCard({ view, verdict, judged, unchecked, onPick }: Props) {
-  const standing = judged?.error ? null : verdict;
+export function VerdictCard({ view, standing, stage }: Props) {
+  const { doubt } = standing;
+  // An earlier plan's rule breaks help while they are being mended, but not beside an error.
+  const verdict = doubt?.why ? null : standing.verdict;
+  const earlier = doubt?.label === "Not checked";
   return (
-    <section class={classes({ card: true, verdict: true, unchecked })} aria-label="Verdict">
+    <section class={classes({ card: true, verdict: true, earlier })} aria-label="Verdict">
       <h2 class="card-head" aria-live="polite">
-        {unchecked && judged ? "Last check" : "Verdict"}
-        {standing && breaks(standing) > 0 && (
-          <span class="muted">{count(breaks(standing), "rule break")}</span>
+        Verdict
+        {verdict && !earlier && breaks(verdict) > 0 && (
+          <span class="muted">{count(breaks(verdict), "rule break")}</span>
         )}
-        {standing ? <Legality verdict={standing} /> : <span class="chip">None</span>}
+        <Status standing={standing} />
       </h2>
-      {standing ? (
+      <Reason standing={standing} />
+      {!verdict && !doubt?.why && <p class="reason muted">There is no checked plan to show.</p>}
+      {verdict && (
         <>
-          <Figures verdict={standing} judged={judged} />
-          <Parts parts={view.costParts(standing)} />
-          <Breaks verdict={standing} onPick={onPick} />
+          {earlier && <p class="reason muted">Below, and on the chart, is what the last check found.</p>}
+          <Figures verdict={verdict} standing={standing} />
+          <Terms verdict={verdict} />
+          <Breaks verdict={verdict} view={view} stage={stage} />
         </>
-      ) : (
-        <p class={judged?.error ? "empty error" : "empty muted"}>
-          {judged?.error ?? "There is no checked plan to show."}
-        </p>
       )}
     </section>
   );
 }
 
-function Figures({ verdict, judged }: { verdict: Verdict; judged?: Judged }) {
+function Figures({ verdict, standing: { judged } }: { verdict: Verdict; standing: Standing }) {
   const figure = (label: string, value: string) => (
     <div data-figure={label}>
       <dt>{label}</dt>
@@ -65,33 +55,37 @@ function Figures({ verdict, judged }: { verdict: Verdict; judged?: Judged }) {
   );
 }
 
-function Parts({ parts }: { parts: { label: string; cost: number }[] }) {
-  if (!parts.length) return null;
+/** The verdict's cost items, added up by term. */
+function Terms({ verdict }: { verdict: Verdict }) {
+  const total = (items: Verdict["items"]) => sum(items, ({ amount }) => amount);
+  const terms = rollups(verdict.items, total, ({ term }) => term).sort(([a], [b]) => a.localeCompare(b));
   const colour = (index: number) => ({ "--colour": `var(--series-${[0, 3, 2][index % 3]})` });
+  if (!terms.length) return null;
   return (
     <div class="parts">
       <div class="bar">
-        {parts.map(
-          ({ label, cost }, index) => cost > 0 && <i key={label} style={{ ...colour(index), flex: cost }} />,
-        )}
+        {terms.map(([term, amount], index) => (
+          <i key={term} style={{ ...colour(index), flex: amount }} />
+        ))}
       </div>
-      {parts.map(({ label, cost }, index) => (
-        <span key={label} style={colour(index)}>
-          {label} <b class="num">{number(cost)}</b>
+      {terms.map(([term, amount], index) => (
+        <span key={term} style={colour(index)}>
+          {worded(term)} <b class="num">{number(amount)}</b>
         </span>
       ))}
     </div>
   );
 }
 
-function Breaks({ verdict, onPick }: { verdict: Verdict; onPick: Props["onPick"] }) {
+function Breaks({ verdict, view, stage }: { verdict: Verdict; view: WorldView; stage: Stage }) {
+  const picked = stage.selection.value.violation?.text;
   if (!breaks(verdict)) return null;
   return (
     <ul class="breaks">
       {verdict.problems.map((problem, index) => (
         <li key={index}>
           <div>
-            <b>entry</b> {problem}
+            <b>Left out</b> {problem}
           </div>
         </li>
       ))}
@@ -99,11 +93,24 @@ function Breaks({ verdict, onPick }: { verdict: Verdict; onPick: Props["onPick"]
         .toSorted((a, b) => a.first - b.first)
         .map((violation, index) => (
           <li key={index + verdict.problems.length}>
-            <button type="button" onClick={() => onPick(violation)}>
-              <b>{violation.rule.replaceAll("_", " ")}</b> {violation.text}
+            <button
+              type="button"
+              ref={violation.text === picked ? showInList : undefined}
+              aria-current={violation.text === picked}
+              onClick={() => stage.select({ id: view.blamed(violation)[0] ?? null, violation, bring: true })}
+            >
+              <b>{worded(violation.rule)}</b> {violation.text}
             </button>
           </li>
         ))}
     </ul>
   );
+}
+
+/** Scroll the list alone. `scrollIntoView` would move the page from under a pointer that is on the chart. */
+function showInList(button: HTMLElement | null): void {
+  const list = button?.closest("ul");
+  if (!button || !list) return;
+  const lowest = button.offsetTop + button.offsetHeight - list.clientHeight;
+  list.scrollTop = Math.min(Math.max(list.scrollTop, lowest), button.offsetTop);
 }

@@ -1,60 +1,80 @@
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { IconButton } from "../components/Icon";
 import { PlanView } from "../components/PlanView";
-import type { Judged, TaskPage } from "../generated/api";
-import type { Verdict } from "../worlds/view";
-import { type Draft, planText } from "./draft";
+import type { Editing, Regrets } from "../worlds/view";
+import type { Draft } from "./draft";
+import { type Entry, planText, readEntries } from "./entries";
+import type { Standing } from "./standing";
 
 const PAUSE_MS = 800;
 
 interface Props {
   world: string;
-  page: TaskPage;
+  task: unknown;
+  prompt: string;
   draft: Draft;
-  judged?: Judged;
-  unchecked?: boolean;
+  standing: Standing;
   locked?: boolean;
-  /** A card above the verdict. */
-  children?: ComponentChildren;
+  regrets?: Regrets;
+  /** Cards above and below the verdict. */
+  above?: ComponentChildren;
+  below?: ComponentChildren;
 }
 
 /** The chart and the JSON pane, each editing the same draft. */
-export function Editor({ world, page, draft, judged, unchecked = false, locked = false, children }: Props) {
-  // While the text is half typed, the chart keeps the last plan that could be read.
-  const verdict = useRef<Verdict | null>(null);
-  if (judged?.verdict) verdict.current = judged.verdict as Verdict;
-  const { entries } = draft;
-  const change = (changed: unknown[], gesture?: unknown) => draft.write(planText(changed), gesture);
+export function Editor({ prompt, draft, standing, locked = false, below, ...props }: Props) {
+  const editing = useEditing(draft, standing);
   return (
     <PlanView
-      world={world}
-      task={page.task}
-      verdict={verdict.current}
-      judged={judged}
-      unchecked={unchecked}
-      editing={entries && !locked ? { entries, change, unchecked } : undefined}
+      {...props}
+      {...standing}
+      editing={locked ? undefined : editing}
       tools={!locked && <History draft={draft} />}
-      above={children}
       below={
         <>
+          {below}
           <JsonPane draft={draft} locked={locked} />
-          <Situation page={page} />
+          <section class="card">
+            <details>
+              <summary>What the agent reads</summary>
+              <pre>{prompt}</pre>
+            </details>
+          </section>
         </>
       }
     />
   );
 }
 
+function useEditing(draft: Draft, { text: checkedText }: Standing): Editing | undefined {
+  return useMemo(() => {
+    const entries = readEntries(draft.text);
+    const checked = checkedText === undefined ? null : readEntries(checkedText);
+    const change = (changed: Entry[], gesture?: unknown) => draft.write(planText(changed), gesture);
+    const isRead = (matches: (entry: Entry) => boolean) =>
+      JSON.stringify(entries?.filter(matches)) === JSON.stringify(checked?.filter(matches));
+    return entries ? { entries, change, isRead } : undefined;
+  }, [draft.text, checkedText]);
+}
+
+/** Undo and redo. Their keys work for as long as their buttons are shown. */
 function History({ draft }: { draft: Draft }) {
+  useLayoutEffect(() => {
+    const onKey = (event: KeyboardEvent) => {
+      const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
+      if (key !== "z" && key !== "y") return;
+      event.preventDefault();
+      (key === "y" || event.shiftKey ? draft.redo : draft.undo)?.();
+    };
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, [draft]);
   return (
-    <>
-      {!draft.entries && <span class="hint">Make the JSON a list of entries to edit on the chart.</span>}
-      <span class="history">
-        <IconButton icon="undo" label="Undo" onClick={draft.undo} />
-        <IconButton icon="redo" label="Redo" onClick={draft.redo} />
-      </span>
-    </>
+    <span class="history">
+      <IconButton icon="undo" label="Undo" onClick={draft.undo} />
+      <IconButton icon="redo" label="Redo" onClick={draft.redo} />
+    </span>
   );
 }
 
@@ -78,28 +98,6 @@ function JsonPane({ draft, locked }: { draft: Draft; locked: boolean }) {
         value={draft.text}
         onInput={(event) => type(event.currentTarget.value)}
       />
-    </section>
-  );
-}
-
-function Situation({ page }: { page: TaskPage }) {
-  const { notices } = page.row;
-  return (
-    <section class="card">
-      {notices.length > 0 && (
-        <>
-          <h2 class="card-head">Notices</h2>
-          <ul class="notices">
-            {notices.map((notice) => (
-              <li key={notice}>{notice}</li>
-            ))}
-          </ul>
-        </>
-      )}
-      <details>
-        <summary>What the agent reads</summary>
-        <pre>{page.prompt}</pre>
-      </details>
     </section>
   );
 }

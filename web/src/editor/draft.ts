@@ -1,39 +1,19 @@
-/** The plan being edited. Its text is what counts: the chart rewrites it, and the server reads it. */
-import { useEffect, useMemo, useReducer } from "preact/hooks";
-
-export type Entry = Record<string, unknown>;
+/**
+ * The one owner of drafts. Each task has one, with its undo history, whichever page shows it, for as long as
+ * the tab is open. Its text is what counts: the chart rewrites it, and the server reads it.
+ */
+import { type Signal, signal } from "@preact/signals";
+import { useMemo } from "preact/hooks";
+import { keep, kept } from "../kept";
+import { currentRoute, useRemembered } from "../route";
+import { tidied } from "./entries";
 
 export interface Draft {
   text: string;
-  /** Null while the text is not a list of objects, when the chart could not edit it without loss. */
-  entries: Entry[] | null;
+  /** Writes with the same `gesture`, one after another, are undone together. */
   write(text: string, gesture?: unknown): void;
   undo?: () => void;
   redo?: () => void;
-}
-
-export function planText(entries: unknown[]): string {
-  return entries.length ? `[\n${entries.map((entry) => JSON.stringify(entry)).join(",\n")}\n]` : "[]";
-}
-
-export function readEntries(text: string): Entry[] | null {
-  try {
-    const value = JSON.parse(text);
-    const plan = value?.plan && Object.keys(value).length === 1 ? value.plan : value;
-    return Array.isArray(plan) && plan.every((entry) => entry?.constructor === Object) ? plan : null;
-  } catch {
-    return null;
-  }
-}
-
-/** The entries with `entry` in place of the first that `matches`, or else after them. Null removes it. */
-export function withEntry(
-  entries: Entry[],
-  matches: (entry: Entry) => boolean,
-  entry: Entry | null,
-): Entry[] {
-  const at = entries.findIndex(matches);
-  return entries.toSpliced(at < 0 ? entries.length : at, 1, ...(entry ? [entry] : []));
 }
 
 interface History {
@@ -42,39 +22,48 @@ interface History {
   gesture?: unknown;
 }
 
-type Action = { text: string; gesture?: unknown } | { step: 1 | -1 };
-
 const MOST_UNDONE = 500;
+const MOST_KEPT = 20; // steps either way that outlast a reload
 
-function next(history: History, action: Action): History {
-  const { texts, at } = history;
-  if ("step" in action) return at + action.step in texts ? { texts, at: at + action.step } : history;
-  if (action.text === texts[at]) return history;
-  const continues = action.gesture !== undefined && action.gesture === history.gesture;
-  const kept = texts.slice(0, continues ? at : at + 1).slice(-MOST_UNDONE);
-  return { texts: [...kept, action.text], at: kept.length, gesture: action.gesture };
+const histories = new Map<string, Signal<History>>();
+
+/** The draft of this name, which the address carries so that it can be shared. */
+export function useDraft(name: string, first: string): Draft {
+  useMemo(() => open(name, first), [name]);
+  const draft = draftOf(name, first);
+  useRemembered({ plan: draft.text === first ? null : draft.text });
+  return draft;
 }
 
-export function useDraft(first: string): Draft {
-  const [{ texts, at }, dispatch] = useReducer(next, { texts: [first], at: 0 });
-  const text = texts[at] ?? first;
+/** A plan in a link becomes the next step of the draft. One in an address that is come back to is older. */
+function open(name: string, first: string): void {
+  const { query, returned } = currentRoute();
+  const linked = query.get("plan");
+  if (linked !== null && !(returned && kept(`draft ${name}`))) draftOf(name, first).write(tidied(linked));
+}
 
-  useEffect(() => {
-    const onKey = (event: KeyboardEvent) => {
-      const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
-      if (key !== "z" && key !== "y") return;
-      event.preventDefault();
-      dispatch({ step: key === "y" || event.shiftKey ? 1 : -1 });
-    };
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, []);
-
-  return {
-    text,
-    entries: useMemo(() => readEntries(text), [text]),
-    write: (text, gesture) => dispatch({ text, gesture }),
-    undo: at > 0 ? () => dispatch({ step: -1 }) : undefined,
-    redo: at < texts.length - 1 ? () => dispatch({ step: 1 }) : undefined,
+export function draftOf(name: string, first: string): Draft {
+  const history = histories.get(name) ?? signal(kept<History>(`draft ${name}`) ?? { texts: [first], at: 0 });
+  histories.set(name, history);
+  const change = (next: History) => {
+    const from = Math.max(next.at - MOST_KEPT, 0);
+    keep(`draft ${name}`, { texts: next.texts.slice(from, next.at + MOST_KEPT), at: next.at - from });
+    history.value = next;
   };
+  const { texts, at } = history.value;
+  const step = (to: number) => (to in texts ? () => change({ texts, at: to }) : undefined);
+  return {
+    text: texts[at] ?? first,
+    write: (text, gesture) => change(written(history.peek(), text, gesture)),
+    undo: step(at - 1),
+    redo: step(at + 1),
+  };
+}
+
+function written(history: History, text: string, gesture: unknown): History {
+  const { texts, at } = history;
+  if (text === texts[at]) return history;
+  const continues = gesture !== undefined && gesture === history.gesture;
+  const before = texts.slice(0, continues ? at : at + 1).slice(-MOST_UNDONE);
+  return { texts: [...before, text], at: before.length, gesture };
 }

@@ -1,12 +1,26 @@
 // Generated from the Python models by `npm run types`. Do not edit.
 
 export type AnyModel =
-  Site | WorldInfo | TaskPage | TaskRow | Move | Progress | Judged | EpisodePage | EpisodeRow | Turn;
+  | SiteInfo
+  | WorldInfo
+  | TaskPage
+  | TaskRow
+  | Move
+  | SeatReport
+  | Judged
+  | Chapter
+  | Hindsight
+  | EpisodePage
+  | EpisodeRow
+  | WatchedCall
+  | Repair
+  | Explanation
+  | Regret;
 
 /**
  * What this server, or static site, offers.
  */
-export interface Site {
+export interface SiteInfo {
   worlds: WorldInfo[];
   free: boolean;
   watch: boolean;
@@ -20,20 +34,25 @@ export interface WorldInfo {
   counts: {
     [k: string]: number;
   };
+  companions: string[];
+  levels: string[];
   plans: string[];
 }
 export interface TaskPage {
   row: TaskRow;
   task: unknown;
   prompt: string;
+  real_cost: number | null;
 }
 export interface TaskRow {
   id: string;
   split: string;
-  index: number;
+  index: number | null;
   tier: string;
-  size: number;
+  size: number | null;
+  live: boolean;
   notices: string[];
+  names: string[];
 }
 /**
  * What a person sends while playing.
@@ -45,11 +64,14 @@ export interface Move {
 /**
  * A person's episode, at its start and after each move.
  */
-export interface Progress {
+export interface SeatReport {
   checks_left: number;
   calls_left: number;
   done: boolean;
   judged: Judged | null;
+  stages: Chapter[];
+  token: string | null;
+  hindsight: Hindsight | null;
 }
 /**
  * What came of a plan.
@@ -60,9 +82,27 @@ export interface Judged {
   reward: number | null;
   optimal_cost: number | null;
 }
+/**
+ * One stage of a person's episode. A task that is not live has one.
+ */
+export interface Chapter {
+  news: string | null;
+  task: unknown;
+  prompt: string;
+  plan: string | null;
+  judged: Judged | null;
+}
+/**
+ * The optimum of a live task, with all the news known from the start.
+ */
+export interface Hindsight {
+  task: unknown;
+  verdict: unknown;
+}
 export interface EpisodePage {
   row: EpisodeRow;
-  turns: Turn[];
+  turns: WatchedCall[];
+  stages: unknown[];
 }
 export interface EpisodeRow {
   id: string;
@@ -76,11 +116,72 @@ export interface EpisodeRow {
   reward: number | null;
 }
 /**
- * One call of an episode.
+ * One call of somebody else's episode.
  */
-export interface Turn {
+export interface WatchedCall {
   tool: string;
-  plan: string | null;
+  stage: number;
   reply: string;
+  plan: string | null;
   verdict: unknown;
+  withheld: boolean;
+}
+/**
+ * The legal plan that `repair` made.
+ *
+ * Attributes
+ * ----------
+ * plan, cost
+ *     Both are None if no legal plan was found.
+ * changes
+ *     A sentence for each change, or one that says that nothing was found. Empty if the plan was legal.
+ *
+ * Examples
+ * --------
+ * >>> task = replan.load_pack("port").pick(split="starter", index=0)
+ * >>> replan.repair(task, task.reference.optimal_plan).changes
+ * ()
+ */
+export interface Repair {
+  plan: {}[] | null;
+  cost: number | null;
+  changes: string[];
+}
+/**
+ * Why a plan costs more than the optimum. `print` it for the sentences.
+ *
+ * Attributes
+ * ----------
+ * repair
+ *     None if the plan is legal. Otherwise the rest is about this repair.
+ * cost, optimal_cost
+ *     The cost is None if no repair was found.
+ * subjects
+ *     Each that has an entry or a cost in either plan, with the largest regret first.
+ * lines
+ *     The same in sentences.
+ *
+ * Examples
+ * --------
+ * >>> task = replan.load_pack("port").pick(split="starter", index=0)
+ * >>> print(replan.explain(task, task.reference.optimal_plan))
+ * The plan costs 0, which is the optimum.
+ */
+export interface Explanation {
+  repair: Repair | null;
+  cost: number | null;
+  optimal_cost: number;
+  subjects: Regret[];
+  lines: string[];
+}
+/**
+ * One subject of a plan: what it costs, and what could be saved by deciding it again.
+ */
+export interface Regret {
+  subject: string;
+  cost: number;
+  optimal_cost: number;
+  regret: number;
+  forces: string[];
+  proven: boolean;
 }

@@ -1,8 +1,24 @@
 // Generated from the Python models by `npm run types`. Do not edit.
 
 export type AnyModel =
-  PortTask | Ship | Block | Rules | Outage | Wind | Site | PortVerdict | PortViolation | Stay | CraneUse;
+  | PortTask
+  | Ship
+  | Block
+  | Rules
+  | Outage
+  | Wind
+  | Site
+  | PortPast
+  | Berthed
+  | PortVerdict
+  | PortViolation
+  | CostItem
+  | Stay
+  | CraneUse;
 
+/**
+ * One quay, its ships and what is in their way.
+ */
 export interface PortTask {
   task_id: string;
   split: string;
@@ -19,7 +35,11 @@ export interface PortTask {
   blocks: Block[];
   rules: Rules;
   site: Site | null;
+  past?: PortPast;
 }
+/**
+ * A ship that needs a berth.
+ */
 export interface Ship {
   id: number;
   name: string;
@@ -51,6 +71,9 @@ export interface Block {
   label: string;
   cranes: number;
 }
+/**
+ * The figures that the rules of one task use.
+ */
 export interface Rules {
   crane_pool: number;
   max_moves_per_hour: number;
@@ -58,6 +81,9 @@ export interface Rules {
   no_moves: Wind[];
   gap_k: number;
 }
+/**
+ * Hours in which the pool is short of some cranes.
+ */
 export interface Outage {
   start: number;
   end: number;
@@ -80,6 +106,25 @@ export interface Site {
   lon: number | null;
   lat: number | null;
 }
+/**
+ * What can no longer be changed in live play: every berthing before the hour `now`.
+ */
+export interface PortPast {
+  now: number;
+  berthed: Berthed[];
+}
+/**
+ * A plan entry that has been carried out.
+ */
+export interface Berthed {
+  ship: number;
+  berth_hour: number;
+  section: number;
+  cranes: number;
+}
+/**
+ * A verdict, with what each ship and the cranes did.
+ */
 export interface PortVerdict {
   violations: PortViolation[];
   problems: string[];
@@ -87,6 +132,7 @@ export interface PortVerdict {
   size: number;
   clean: number;
   delivered: number;
+  items: CostItem[];
   stays: Stay[];
   crane_use: CraneUse[];
   delay_cost: number;
@@ -96,7 +142,16 @@ export interface PortVerdict {
  * A box of hours and sections. A `missing` ship's is its arrival hour, over the whole quay.
  */
 export interface PortViolation {
-  rule: "arrival" | "crane_pool" | "crane_range" | "missing" | "movements" | "overlap" | "quay" | "wind";
+  rule:
+    | "arrival"
+    | "crane_pool"
+    | "crane_range"
+    | "frozen"
+    | "missing"
+    | "movements"
+    | "overlap"
+    | "quay"
+    | "wind";
   first: number;
   last: number;
   text: string;
@@ -106,6 +161,14 @@ export interface PortViolation {
    * @maxItems 2
    */
   sections: [number, number];
+}
+/**
+ * What one subject of a plan pays under one term of the cost.
+ */
+export interface CostItem {
+  subject: string;
+  term: string;
+  amount: number;
 }
 /**
  * What one ship does. From `berth_hour` it holds sections up to `departure`, cranes up to `finish`.

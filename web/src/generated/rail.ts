@@ -10,8 +10,12 @@ export type AnyModel =
   | After
   | Closure
   | Rules1
+  | Past
+  | Progress
+  | Departure
   | RailVerdict
   | RailViolation
+  | CostItem
   | Order
   | Journey
   | Stay;
@@ -29,6 +33,7 @@ export interface RailTask {
   units: Unit[];
   closures: Closure[];
   rules: Rules;
+  past?: Past;
 }
 /**
  * One line. Section i joins points i and i + 1.
@@ -108,6 +113,27 @@ export interface Rules {
   max_delay: number;
   gap_k: number;
 }
+/**
+ * In live play, what has happened since the start. A run that has done nothing is not listed.
+ */
+export interface Past {
+  now: number;
+  runs: Progress[];
+}
+/**
+ * What one run has done, which no plan can change.
+ */
+export interface Progress {
+  train: string;
+  cancelled: boolean;
+  left: Departure[];
+  ended: string | null;
+}
+export interface Departure {
+  point: string;
+  minute: number;
+  held: boolean;
+}
 export interface Rules1 {
   h_follow: number;
   h_opp: number;
@@ -124,6 +150,7 @@ export interface RailVerdict {
   size: number;
   clean: number;
   delivered: number;
+  items: CostItem[];
   orders: Order[];
   journeys: Journey[];
   stays: Stay[];
@@ -134,12 +161,21 @@ export interface RailVerdict {
   short_turned: number;
 }
 export interface RailViolation {
-  rule: "closed" | "continuity" | "headway" | "max_delay" | "platforms" | "single_track";
+  rule: "closed" | "continuity" | "frozen" | "headway" | "max_delay" | "platforms" | "single_track";
   first: number;
   last: number;
   text: string;
   trains: string[];
   place: string[];
+  short_by: number;
+}
+/**
+ * What one subject of a plan pays under one term of the cost.
+ */
+export interface CostItem {
+  subject: string;
+  term: string;
+  amount: number;
 }
 /**
  * A plan entry as it was read, with points by code and holds in minutes.

@@ -1,108 +1,85 @@
-import { useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
+import { Brief } from "../components/Brief";
+import { Loaded } from "../components/Loaded";
 import { useSite } from "../data";
-import { type Draft, useDraft } from "../editor/draft";
 import { Editor } from "../editor/Editor";
+import { EpisodeCard, once } from "../editor/EpisodeCard";
 import { type Episode, useEpisode } from "../editor/episode";
-import { count, reward } from "../format";
-import type { Move } from "../generated/api";
-import { href, useRemembered } from "../route";
-import { firstDraft, openingDraft, TaskHeading, type TaskProps } from "./TaskFrame";
+import { type Answer, UNCHECKED, useStanding } from "../editor/standing";
+import type { Chapter, SeatReport } from "../generated/api";
+import { href, remember, setQuery } from "../route";
+import { Review } from "./Review";
+import { TaskHeading, type TaskProps, taskDraft, useTaskDraft } from "./TaskFrame";
 
-/** A task played as an agent plays it: so many checks, then one submission. */
+/** A task played as an agent plays it: so many checks, then a submit. On a live task, news may follow. */
 export function PlayPage(props: TaskProps) {
-  const draft = useDraft(openingDraft(props));
-  const [attempt, setAttempt] = useState(0);
-  useRemembered({ plan: draft.text === firstDraft(props) ? null : draft.text });
+  const { world, page } = props;
+  const episode = useEpisode(world.name, page.row.id, (stages) => {
+    // The plan that was committed is where the next stage's draft starts.
+    taskDraft(props, stages.length - 1).write(stages.at(-2)?.plan ?? "[]");
+    remember({ plan: null, t: null, zoom: null });
+  });
+  const { report, lost } = episode;
+  const free = useSite().free && !page.row.live;
+  const restart = () => {
+    setQuery({ plan: null, stage: null, t: null });
+    episode.restart();
+  };
   return (
     <>
-      <TaskHeading world={props.world} page={props.page}>
-        {useSite().free && (
-          <a class="button" href={href(["task", props.world.name, props.page.row.id], { plan: draft.text })}>
+      <TaskHeading world={world} page={page}>
+        {free && (
+          <a class="button" href={href(["task", world.name, page.row.id])}>
             Open with free checks
           </a>
         )}
-      </TaskHeading>
-      <Attempt key={attempt} {...props} draft={draft} again={() => setAttempt(attempt + 1)} />
-    </>
-  );
-}
-
-function Attempt({ world, page, draft, again }: TaskProps & { draft: Draft; again(): void }) {
-  const [episode, send] = useEpisode(world.name, page.row.id);
-  const { progress, last } = episode;
-  return (
-    <Editor
-      world={world.name}
-      page={page}
-      draft={draft}
-      judged={last?.judged}
-      unchecked={last?.text !== draft.text}
-      locked={progress?.done}
-    >
-      <section class="card episode" aria-label="Episode" aria-busy={episode.waiting}>
-        {progress?.done || episode.lost ? (
-          <Ending episode={episode} again={again} />
-        ) : (
-          <Moves episode={episode} plan={draft.text} send={send} />
+        {/* Not where Submit was, and deaf to a second click, so that the result is seen. */}
+        {(report?.done || lost || (report?.stages.length ?? 0) > 1) && (
+          <button type="button" class="button" onClick={once(restart)}>
+            Start a new episode
+          </button>
         )}
-      </section>
-    </Editor>
-  );
-}
-
-function Moves({ episode, plan, send }: { episode: Episode; plan: string; send(move: Move): void }) {
-  const { progress, last, waiting } = episode;
-  const checked = last?.text === plan;
-  // A check on the last call would end the episode with nothing submitted.
-  const checks = progress ? Math.min(progress.checks_left, progress.calls_left - 1) : 0;
-  return (
-    <>
-      <h2 class="card-head">
-        Episode
-        {progress && <span class="chip">{count(checks, "check")} left</span>}
-      </h2>
-      <p class="muted">
-        {checked ? "This plan has been checked." : "This plan has not been checked."} Only one submission is
-        graded.
-      </p>
-      <div class="actions">
-        <button
-          type="button"
-          class="button"
-          disabled={waiting || checked || checks < 1}
-          onClick={() => send({ tool: "check_plan", plan })}
-        >
-          Check
-        </button>
-        <button
-          type="button"
-          class="button primary"
-          disabled={waiting}
-          onClick={() => send({ tool: "submit_plan", plan })}
-        >
-          Submit
-        </button>
-      </div>
+      </TaskHeading>
+      {report?.done && page.row.live ? (
+        <Review {...props} report={report} />
+      ) : (
+        <Loaded state={{ data: report ?? (lost && unstarted(props)) }}>
+          {({ stages }) => <Stage key={stages.length} {...props} episode={episode} stages={stages} />}
+        </Loaded>
+      )}
     </>
   );
 }
 
-function Ending({ episode: { lost, last }, again }: { episode: Episode; again(): void }) {
+/** In place of a report, where the server gave none. The draft can still be edited. */
+function unstarted({ page: { task, prompt } }: TaskProps): Pick<SeatReport, "stages"> {
+  return { stages: [{ news: null, task, prompt, plan: null, judged: null }] };
+}
+
+function answerOf(stage?: Chapter): Answer | undefined {
+  return stage?.judged && stage.plan !== null ? { text: stage.plan, judged: stage.judged } : undefined;
+}
+
+function Stage({ episode, stages, ...props }: TaskProps & { episode: Episode; stages: Chapter[] }) {
+  const { world, page } = props;
+  const [before, stage] = [stages.at(-2), stages.at(-1)];
+  const task = useMemo(() => stage?.task, []); // each report repeats it, and the replay would be built anew
+  const own = useTaskDraft(props, stages.length - 1);
+  const done = episode.report?.done;
+  const draft = done ? { text: stage?.plan ?? own.text, write() {} } : own;
+  const standing = useStanding(draft.text, answerOf(stage), UNCHECKED, answerOf(before));
   return (
     <>
-      <h2 class="card-head">{lost ? "Episode stopped" : "Episode over"}</h2>
-      {lost ? (
-        <p class="error">{lost} Your draft is kept.</p>
-      ) : (
-        <p class="paid" role="status">
-          <b class="num">{reward(last?.judged.reward ?? 0)}</b> <span class="muted">reward</span>
-        </p>
-      )}
-      <div class="actions">
-        <button type="button" class="button" onClick={again}>
-          Start a new episode
-        </button>
-      </div>
+      <Brief world={world} page={page} stages={stages} />
+      <Editor
+        world={world.name}
+        task={task}
+        prompt={stage?.prompt ?? page.prompt}
+        draft={draft}
+        standing={standing}
+        locked={done}
+        above={<EpisodeCard episode={episode} plan={draft.text} live={page.row.live} />}
+      />
     </>
   );
 }

@@ -1,71 +1,63 @@
-import { useState } from "preact/hooks";
-import { Loaded } from "../components/Loaded";
+import { useRef } from "preact/hooks";
+import { Brief } from "../components/Brief";
 import { Select } from "../components/Select";
-import { apiPath, getJson, useJson } from "../data";
-import { useJudged } from "../editor/checks";
-import { type Entry, planText, useDraft } from "../editor/draft";
+import { AdviceCard, useAdvice } from "../editor/Advice";
+import { useChecks } from "../editor/checks";
+import type { Draft } from "../editor/draft";
 import { Editor } from "../editor/Editor";
-import { capital } from "../format";
-import { href, useRemembered } from "../route";
-import { firstDraft, openingDraft, TaskHeading, type TaskProps } from "./TaskFrame";
-
-interface Named {
-  name: string;
-  text: string;
-}
+import { href, setQuery } from "../route";
+import { planOptions, usePlanText } from "./named";
+import { TaskHeading, type TaskProps, useTaskDraft } from "./TaskFrame";
 
 /** A task in the editor, with every edit checked at once and the named plans at hand. */
 export function StudyPage(props: TaskProps) {
-  const [name] = useState(props.route.query.get("name"));
-  const plan = useJson<Entry[]>(name && apiPath("plan", props.world.name, name, props.page.row.id));
-  if (!name) return <Study {...props} />;
-  return (
-    <Loaded state={plan}>
-      {(entries) => <Study {...props} opened={{ name, text: planText(entries) }} />}
-    </Loaded>
-  );
-}
-
-function Study({ opened, ...props }: TaskProps & { opened?: Named }) {
-  const { world, page } = props;
+  const { world, page, route } = props;
   const { id } = page.row;
-  const draft = useDraft(opened?.text ?? openingDraft(props));
-  const [loaded, setLoaded] = useState(opened);
-  const [error, setError] = useState("");
-  const { judged, current } = useJudged(world.name, id, draft.text);
-  const name = loaded?.text === draft.text ? loaded.name : null;
-  const plan = name ? null : draft.text;
-  useRemembered({ name, plan: plan === firstDraft(props) ? null : plan });
-
-  const load = (name: string) =>
-    getJson<Entry[]>(apiPath("plan", world.name, name, id)).then(
-      (entries) => {
-        setError("");
-        setLoaded({ name, text: planText(entries) });
-        draft.write(planText(entries));
-      },
-      (error) => setError(error.message),
-    );
-  const named = world.plans.map((value) => ({ value, label: capital(value) }));
-  const rival = name === "optimum" ? { a: "greedy", b: name } : { a: name, b: "optimum", plan };
+  const own = useTaskDraft(props);
+  const name = route.query.get("name") ?? "";
+  const plan = usePlanText(props, name, own.text);
+  const shown = useRef(own.text); // stays while a named plan is on its way
+  shown.current = plan.data ?? shown.current;
+  const draft = name ? overDraft(own, shown.current) : own;
+  const standing = useChecks(world.name, id, plan.data, plan.error);
+  const advice = useAdvice(world.name, id, draft);
+  const rivals = name === "optimum" ? { b: name } : { a: name, b: "optimum" };
   return (
-    <div aria-busy={!current}>
+    <>
       <TaskHeading world={world} page={page}>
-        {error && <span class="error">{error}</span>}
         <Select
           label="Plan"
-          value={name ?? ""}
-          options={name ? named : [{ value: "", label: "Your draft" }, ...named]}
-          onChange={load}
+          value={name}
+          options={planOptions(world)}
+          onChange={(name) => setQuery({ name })}
         />
-        <a class="button" href={href(["compare", world.name, id], rival)}>
+        <a class="button" href={href(["compare", world.name, id], rivals)}>
           Compare
         </a>
         <a class="button primary" href={href(["play", world.name, id])}>
           Play episode
         </a>
       </TaskHeading>
-      <Editor world={world.name} page={page} draft={draft} judged={judged} />
-    </div>
+      <Brief world={world} page={page} />
+      <Editor
+        world={world.name}
+        task={page.task}
+        prompt={page.prompt}
+        draft={draft}
+        standing={standing}
+        regrets={advice.said?.regrets}
+        below={<AdviceCard advice={advice} standing={standing} />}
+      />
+    </>
   );
+}
+
+/** A named plan in the editor. An edit makes it the draft's next step, and Undo goes back to the draft. */
+function overDraft(draft: Draft, text: string): Draft {
+  const leave = () => setQuery({ name: null });
+  const write = (edited: string, gesture?: unknown) => {
+    draft.write(edited, gesture);
+    leave();
+  };
+  return { text, write, undo: leave };
 }

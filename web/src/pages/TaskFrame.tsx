@@ -2,9 +2,10 @@ import type { ComponentChildren, ComponentType } from "preact";
 import { useEffect } from "preact/hooks";
 import { Loaded } from "../components/Loaded";
 import { apiPath, useJson } from "../data";
-import { planText, readEntries } from "../editor/draft";
+import { type Draft, draftOf, useDraft } from "../editor/draft";
+import { planText } from "../editor/entries";
 import type { TaskPage, WorldInfo } from "../generated/api";
-import { href, type Route } from "../route";
+import { embedded, href, type Route } from "../route";
 import { viewOf } from "../worlds";
 
 export interface TaskProps {
@@ -13,40 +14,51 @@ export interface TaskProps {
   route: Route;
 }
 
+type Named = Omit<TaskProps, "route">;
+
 /** Loads a task for one of the pages that show one. */
 export function TaskFrame({
   world,
   id,
   route,
-  Body,
-}: Omit<TaskProps, "page"> & { id: string; Body: ComponentType<TaskProps> }) {
+  bodyOf,
+}: Omit<TaskProps, "page"> & { id: string; bodyOf(page: TaskPage): ComponentType<TaskProps> }) {
   return (
     <main class="page">
       <Loaded state={useJson<TaskPage>(apiPath("task", world.name, id))}>
-        {(page) => <Body world={world} page={page} route={route} />}
+        {(page) => {
+          const Body = bodyOf(page);
+          return <Body world={world} page={page} route={route} />;
+        }}
       </Loaded>
     </main>
   );
 }
 
-export function TaskHeading({
-  world,
-  page,
-  children,
-}: Omit<TaskProps, "route"> & { children?: ComponentChildren }) {
+export function TaskHeading({ world, page, children }: Named & { children?: ComponentChildren }) {
   const { row } = page;
+  const list = ["tasks", world.name];
   useTitle(row.id);
   return (
     <div class="heading">
       <div>
         <h1>{viewOf(world.name).picture?.title(page.task) ?? row.id}</h1>
         <p class="facts">
-          <a class="chip" href={href(["tasks", world.name], { split: row.split })}>
-            {row.split}[{row.index}]
-          </a>
-          <a class="chip" href={href(["tasks", world.name], { tier: row.tier })}>
-            {row.tier}
-          </a>
+          {embedded && <a href={href(list)}>All tasks</a>}
+          {row.index === null ? (
+            <a class="chip" href={href(list, { split: "generated" })}>
+              generated
+            </a>
+          ) : (
+            <>
+              <a class="chip" href={href(list, { split: row.split })}>
+                {row.split}[{row.index}]
+              </a>
+              <a class="chip" href={href(list, { split: row.split, tier: row.tier })}>
+                {row.tier}
+              </a>
+            </>
+          )}
           <code>{row.id}</code>
           <span>
             {row.size} {world.size_name}
@@ -67,15 +79,15 @@ export function useTitle(title: string): void {
   }, [title]);
 }
 
-export function firstDraft({ world, page }: Omit<TaskProps, "route">): string {
-  return planText(viewOf(world.name).firstDraft(page.task));
+/** The task's draft. Each later stage of a live task has one of its own, so Undo stops at the news. */
+export function useTaskDraft(props: Named, stage = 0): Draft {
+  return useDraft(...draftKey(props, stage));
 }
 
-/** The plan in the URL, an entry a line if it is on one line now, or else the world's first draft. */
-export function openingDraft(props: TaskProps): string {
-  const text = props.route.query.get("plan");
-  if (text === null) return firstDraft(props);
-  const entries = readEntries(text);
-  // Writing it anew could hide a fault, such as a key given twice.
-  return entries && JSON.stringify(entries) === text ? planText(entries) : text;
+export function taskDraft(props: Named, stage: number): Draft {
+  return draftOf(...draftKey(props, stage));
+}
+
+function draftKey({ world, page }: Named, stage: number): [name: string, first: string] {
+  return [`${world.name} ${page.row.id} ${stage}`, planText(viewOf(world.name).firstDraft(page.task))];
 }

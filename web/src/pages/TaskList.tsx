@@ -1,16 +1,27 @@
-import { useState } from "preact/hooks";
 import { Loaded, Notice } from "../components/Loaded";
 import { Select } from "../components/Select";
 import { apiPath, useJson } from "../data";
 import { capital, count, number } from "../format";
 import type { TaskRow, WorldInfo } from "../generated/api";
-import { href, type Route, setQuery, useRemembered } from "../route";
+import { href, type Route, setQuery } from "../route";
+import { Generate } from "./Generate";
 import { useTitle } from "./TaskFrame";
 
 const PAGE_SIZE = 50;
 
-export function TaskList({ world, route }: { world: WorldInfo; route: Route }) {
+interface Props {
+  world: WorldInfo;
+  route: Route;
+}
+
+export function TaskList({ world, route }: Props) {
   useTitle(`${capital(world.name)} tasks`);
+  const split = route.query.get("split") ?? "";
+  const splits = ["", ...Object.keys(world.counts), ...world.companions];
+  const generates = world.levels.length > 0;
+  const generated = generates && split === "generated";
+  const path = apiPath("tasks", world.name, ...(world.companions.includes(split) ? [split] : []));
+  const rows = useJson<TaskRow[]>(generated ? null : path);
   return (
     <main class="page narrow">
       <div class="heading">
@@ -18,45 +29,51 @@ export function TaskList({ world, route }: { world: WorldInfo; route: Route }) {
           <h1>{capital(world.name)} tasks</h1>
           <p class="facts">{world.title}</p>
         </div>
-      </div>
-      <Loaded state={useJson<TaskRow[]>(apiPath("tasks", world.name))}>
-        {(rows) => <Browser world={world} route={route} rows={rows} />}
-      </Loaded>
-    </main>
-  );
-}
-
-function Browser({ world, route, rows }: { world: WorldInfo; route: Route; rows: TaskRow[] }) {
-  const [split, tier] = [route.query.get("split") ?? "", route.query.get("tier") ?? ""];
-  const [text, setText] = useState(route.query.get("q") ?? "");
-  useRemembered({ q: text });
-  const words = text.toLowerCase().split(/\s+/);
-  const found = rows.filter((row) => {
-    const said = [row.id, row.tier, ...row.notices].join(" ").toLowerCase();
-    return (
-      (!split || row.split === split) &&
-      (!tier || row.tier === tier) &&
-      words.every((word) => said.includes(word))
-    );
-  });
-  const limit = Number(route.query.get("show")) || PAGE_SIZE;
-  const tiers = [...new Set(rows.map((row) => row.tier))].sort();
-  return (
-    <section class="card">
-      <div class="toolbar filters">
         <div class="segmented">
-          {["", ...Object.keys(world.counts)].map((name) => (
+          {[...splits, ...(generates ? ["generated"] : [])].map((name) => (
             <button
               key={name}
               type="button"
               aria-pressed={name === split}
-              onClick={() => setQuery({ split: name })}
+              onClick={() => setQuery({ split: name, tier: null, show: null })}
             >
-              {capital(name || "all")}{" "}
-              <span class="num muted wide">{number(world.counts[name] ?? rows.length)}</span>
+              {capital(name || "main pack")}{" "}
+              {name in world.counts && <span class="num muted wide">{number(world.counts[name] ?? 0)}</span>}
             </button>
           ))}
         </div>
+      </div>
+      <section class="card">
+        {generated ? (
+          <Generate world={world} route={route} />
+        ) : (
+          <Loaded state={rows}>
+            {(rows) => (
+              <Browser
+                world={world}
+                route={route}
+                rows={rows.filter((row) => !split || row.split === split)}
+              />
+            )}
+          </Loaded>
+        )}
+      </section>
+    </main>
+  );
+}
+
+function Browser({ world, route: { query }, rows }: Props & { rows: TaskRow[] }) {
+  const [tier, text] = [query.get("tier") ?? "", query.get("q") ?? ""];
+  const words = text.toLowerCase().split(/\s+/);
+  const found = rows.filter((row) => {
+    const said = [row.id, row.tier, ...row.notices, ...row.names].join(" ").toLowerCase();
+    return (!tier || row.tier === tier) && words.every((word) => said.includes(word));
+  });
+  const limit = Number(query.get("show")) || PAGE_SIZE;
+  const tiers = [...new Set(rows.map((row) => row.tier))].sort();
+  return (
+    <>
+      <div class="toolbar filters">
         <Select
           bare
           label="Tier"
@@ -67,9 +84,9 @@ function Browser({ world, route, rows }: { world: WorldInfo; route: Route; rows:
         <input
           type="search"
           aria-label="Search"
-          placeholder="Search ids and notices"
+          placeholder="Search ids, notices and places"
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          onInput={(event) => setQuery({ q: event.currentTarget.value })}
         />
         <span class="muted num" role="status">
           {count(found.length, "task")}
@@ -86,7 +103,7 @@ function Browser({ world, route, rows }: { world: WorldInfo; route: Route; rows:
           Show more
         </button>
       )}
-    </section>
+    </>
   );
 }
 
@@ -101,9 +118,7 @@ function Row({ world, row }: { world: WorldInfo; row: TaskRow }) {
         <span>
           <span class="chip">{row.tier}</span>
         </span>
-        <span class="muted num">
-          {row.size} {world.size_name}
-        </span>
+        <span class="muted num">{row.size !== null && `${row.size} ${world.size_name}`}</span>
         <span class="muted num">
           {row.split}[{row.index}]
         </span>

@@ -28,9 +28,9 @@ export const isLegal = (verdict: { violations: unknown[]; problems: unknown[] })
 
 /** Read in place, as the samples may not be redistributed. */
 export function sampleMap(name: string, { skip }: TestContext): FeatureCollection {
-  const path = join(process.env.REPLAN_SHARED ?? join(ROOT, "../shared"), "samples", name);
-  if (!existsSync(path) && !process.env.REPLAN_NO_SKIPS) skip(`${path} is absent`);
-  return JSON.parse(readFileSync(path, "utf8"));
+  const shared = process.env.REPLAN_SHARED ?? join(ROOT, "../shared");
+  if (!existsSync(shared)) skip(`${shared} is absent`);
+  return JSON.parse(readFileSync(join(shared, "samples", name), "utf8"));
 }
 
 export interface Body extends Spot {

@@ -5,9 +5,8 @@ const modules = import.meta.glob<WorldView>("./*/index.ts", { eager: true, impor
 /** A world with no module is still played: by its prompt, the JSON pane and the list of violations. */
 const plain: WorldView = {
   firstDraft: () => [],
-  costs: () => [],
-  costParts: () => [],
-  blamed: () => undefined,
+  describe: (_task, _verdict, id) => ({ label: id, note: "" }),
+  blamed: () => [],
 };
 
 export function viewOf(world: string): WorldView {

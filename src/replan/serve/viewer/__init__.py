@@ -4,4 +4,3 @@ from replan.serve.viewer.app import BUNDLE, mount_viewer, study_app
 from replan.serve.viewer.watch import Watch
 
 __all__ = ["BUNDLE", "Watch", "mount_viewer", "study_app"]
-Live = Watch

@@ -15,6 +15,7 @@ from starlette.types import Scope
 
 from replan.core.baselines import baseline_names, baseline_plan
 from replan.core.errors import UnknownNameError, shown
+from replan.core.explaining import explain
 from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
 from replan.core.repairing import repair
@@ -39,10 +40,8 @@ def mount_viewer(
     watch: Watch | None = None,
     map_path: Path | None = None,
     find: Find | None = None,
-    live: Watch | None = None,
 ) -> None:
     """Add `/viewer/` and `/api/` to a training server: metered episodes only, and others' if watched."""
-    watch = watch or live
     catalogue = Catalogue([pack], find)
     site = functools.partial(SiteInfo, watch=watch is not None, map=map_path is not None)
     routes = _public_routes(lambda: site(worlds=[world_info(pack, [])]), catalogue, map_path)
@@ -76,6 +75,7 @@ def study_app(
         get_of_task("/plan/{world}/{name}/{task_id:path}", catalogue, baseline_plan),
         post_plan("check", catalogue, graded),
         post_plan("repair", catalogue, repair),
+        post_plan("explain", catalogue, explain),
     ]
     if board:
         routes.append(get("/board/{path:path}", functools.partial(_board_document, board)))

@@ -92,5 +92,7 @@ def _row(task: Task, index: int | None) -> TaskRow:
         size=task.world.size(task.public),
         live=task.live,
         notices=notices,
-        names=[name for code, name in task.world.long_names(task.public).items() if code in words],
+        names=[
+            f"{name} ({code})" for code, name in task.world.long_names(task.public).items() if code in words
+        ],
     )

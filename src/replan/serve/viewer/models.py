@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from replan.core.explaining import Explanation
 from replan.core.repairing import Repair
 
 # A world's own task or verdict. Each world's viewer module knows the type.
@@ -31,9 +32,6 @@ class SiteInfo(Struct, frozen=True, kw_only=True):
     map: bool = False
 
 
-Site = SiteInfo
-
-
 class TaskRow(Struct, frozen=True, kw_only=True):
     id: str
     split: str
@@ -42,7 +40,7 @@ class TaskRow(Struct, frozen=True, kw_only=True):
     size: int | None = None  # None until a generated task is opened
     live: bool = False
     notices: tuple[str, ...] = ()
-    names: list[str] = []  # in full, of the places that the notices give by code
+    names: list[str] = []  # as "Name (CODE)", of the places that the notices give by code
 
 
 class TaskPage(Struct, frozen=True, kw_only=True):
@@ -85,7 +83,7 @@ class Hindsight(Struct, frozen=True, kw_only=True):
     verdict: WorldVerdict
 
 
-class Progress(Struct, frozen=True, kw_only=True):
+class SeatReport(Struct, frozen=True, kw_only=True):
     """A person's episode, at its start and after each move."""
 
     checks_left: int
@@ -126,4 +124,4 @@ class EpisodePage(Struct, frozen=True, kw_only=True):
     stages: list[WorldTask]  # the task as it was known at each stage so far
 
 
-Message = tuple[SiteInfo, TaskPage, Move, Progress, EpisodePage, Repair]
+Message = tuple[SiteInfo, TaskPage, Move, SeatReport, EpisodePage, Repair, Explanation]

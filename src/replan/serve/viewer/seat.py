@@ -9,7 +9,7 @@ from replan.core.episode import Episode
 from replan.core.grading import simulate
 from replan.serve.viewer.catalogue import prompt
 from replan.serve.viewer.judging import checked
-from replan.serve.viewer.models import Chapter, Hindsight, Judged, Move, Progress
+from replan.serve.viewer.models import Chapter, Hindsight, Judged, Move, SeatReport
 
 
 class Seat:
@@ -36,10 +36,10 @@ class Seat:
             self._stages.append(self._chapter(episode.task.news[turn.stage].text))
         return judged
 
-    def progress(self, judged: Judged | None, *, with_hindsight: bool) -> Progress:
+    def progress(self, judged: Judged | None, *, with_hindsight: bool) -> SeatReport:
         episode = self.episode
         looks_back = with_hindsight and episode.done and episode.task.live
-        return Progress(
+        return SeatReport(
             checks_left=episode.checks_left,
             calls_left=episode.calls_left,
             done=episode.done,

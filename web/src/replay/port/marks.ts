@@ -1,11 +1,12 @@
 // Closures and violations, marked on the water off the sections that they concern.
 
 import { Group, Vector3 } from "three";
+import { worded } from "../../format";
 import type { Block, PortViolation } from "../../generated/port";
 import { built } from "../models/shapes";
 import { lerp, range } from "../plane/math";
 import { ALARM, CAUTION, type Materials } from "../stage/materials";
-import { type Label, type Mark, ruleName } from "../stage/scene";
+import type { Label, Mark } from "../stage/scene";
 import type { Harbour } from "./harbour";
 
 const OUT = 72; // how far off the quay a mark reaches
@@ -17,7 +18,7 @@ export function violationMark(materials: Materials, port: Harbour, { rule, secti
   const label: Label = {
     key: `${rule} ${sections}`,
     at: new Vector3(middle, 0, OUT),
-    text: ruleName(rule),
+    text: worded(rule),
     kind: "alarm",
     hangs: true,
   };

@@ -8,7 +8,7 @@ import { type Case, cases, everyPair, isLegal, overlap, PATIENT, sampleMap } fro
 import { stormAt } from "./conditions";
 import { CRANE_WIDTH, cranesAt, roster } from "./gantries";
 import { harbour } from "./harbour";
-import { type ShipPlace, shipsAt, voyages } from "./placement";
+import { type ShipPlace, sailingTime, shipsAt, voyages } from "./placement";
 
 const { packed, tiny } = cases<PortTask, PortVerdict>("port");
 
@@ -89,6 +89,20 @@ describe("ships", PATIENT, () => {
     const stays = verdict.stays.slice(0, 2).map((stay) => ({ ...nth(verdict.stays, 0), ship: stay.ship }));
     const places = shipsAt(port, voyages(task, { ...verdict, stays }, port), nth(stays, 0).berth_hour);
     expect(everyPair(places).filter(([a, b]) => overlap(body(a), body(b)))).toHaveLength(1);
+  });
+
+  test("none leaves while wind holds it, though another takes its berth as the wind drops", () => {
+    const leavers = (timeOf: (plan: Plan, time: number) => number) =>
+      legal.flatMap((plan) =>
+        plan.task.rules.no_moves.flatMap(({ end, min_length }) =>
+          plan.at(timeOf(plan, end - 0.5)).filter(({ state, voyage: { id, berth } }) => {
+            const length = plan.task.ships.find((ship) => String(ship.id) === id)?.length_m ?? -1;
+            return state === "outbound" && berth?.departure === end && length >= min_length;
+          }),
+        ),
+      ).length;
+    expect(leavers((_, time) => time)).toBeGreaterThan(0);
+    expect(leavers(({ task, all }, time) => sailingTime(task, all, time))).toBe(0);
   });
 
   test("none jumps", () => {

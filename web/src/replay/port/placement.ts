@@ -124,6 +124,22 @@ function inboundAlong(port: Harbour, berth: Berth, time: number): number {
   return berthAlong(port, berth) + speed * runUp(berth.from - 1 + CLOSE_IN.from - time, 0.4);
 }
 
+/**
+ * The time at which to place the ships. One that makes room for another casts off in the hour before its
+ * departure, unless wind holds it then: the harbour stands still for that hour, and catches up in the next.
+ */
+export function sailingTime({ ships, rules }: PortTask, all: Voyage[], time: number): number {
+  const lags = all.map(({ id, berth }) => {
+    if (!berth || berth.castOff === berth.departure || Math.abs(time - berth.departure) >= 1) return 0;
+    const length = ships.find((ship) => String(ship.id) === id)?.length_m ?? -1;
+    const held = rules.no_moves.some(
+      ({ start, end, min_length }) => start <= berth.castOff && berth.castOff < end && length >= min_length,
+    );
+    return held ? 1 - Math.abs(time - berth.departure) : 0;
+  });
+  return time - Math.max(0, ...lags);
+}
+
 /** Where every ship in sight is at a time. */
 export function shipsAt(port: Harbour, all: Voyage[], time: number): ShipPlace[] {
   return all

@@ -19,7 +19,7 @@ import { Crane } from "./crane";
 import { cranesAt, type Roster, roster } from "./gantries";
 import { type Harbour, harbour } from "./harbour";
 import { closureMark, violationMark } from "./marks";
-import { type ShipPlace, shipsAt, type Voyage, voyages } from "./placement";
+import { type ShipPlace, sailingTime, shipsAt, type Voyage, voyages } from "./placement";
 import { Ship } from "./ship";
 import { shore } from "./shore";
 import { terminal } from "./terminal";
@@ -70,7 +70,7 @@ export class PortScene implements Scene<PortVerdict> {
   show(time: number): Moment {
     const { materials, port, task, marks } = this;
     const broken = inForce(this.violations, time);
-    this.places = shipsAt(port, this.voyages, time);
+    this.places = shipsAt(port, this.voyages, sailingTime(task, this.voyages, time));
     this.ships.hideAll();
     marks.hideAll();
     this.showCranes(time);

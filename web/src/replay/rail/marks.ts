@@ -2,11 +2,12 @@
 
 import { extent } from "d3-array";
 import { Group, Vector3 } from "three";
+import { worded } from "../../format";
 import type { Closure, RailViolation } from "../../generated/rail";
 import { built, floodlit, type Shapes } from "../models/shapes";
 import { nth, range } from "../plane/math";
 import { ALARM, CAUTION, type Materials } from "../stage/materials";
-import { type Label, type Mark, ruleName } from "../stage/scene";
+import type { Label, Mark } from "../stage/scene";
 import { trace } from "../stage/trace";
 import { HALF_STATION, type Layout, trackOffsets } from "./layout";
 import type { Traffic } from "./placement";
@@ -32,7 +33,7 @@ export function violationMark(materials: Materials, layout: Layout, { rule, plac
   const label: Label = {
     key: `${rule} ${place}`,
     at: beside(layout, stretch),
-    text: ruleName(rule),
+    text: worded(rule),
     kind: "alarm",
     hangs: true,
   };

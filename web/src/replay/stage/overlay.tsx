@@ -2,12 +2,10 @@
 
 import type { Camera } from "three";
 import { clamp } from "../plane/math";
+import type { Choice } from "../types";
 import type { Label, Note, Subject, View } from "./scene";
 
 const LABEL = { height: 22, letter: 6.4, padding: 26, lifts: [0, 24, 48] };
-
-/** The camera's choice: a view by its index, or a subject to follow. */
-export type Choice = { view: number } | { follows: string };
 
 export interface PlacedLabel extends Label {
   x: number;

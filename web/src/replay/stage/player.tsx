@@ -1,16 +1,16 @@
 import { render } from "preact";
 import { nth } from "../plane/math";
-import type { Replay } from "../types";
+import type { Choice, Replay, Shot } from "../types";
 import { Camera } from "./camera";
 import type { Materials } from "./materials";
-import { type Choice, Overlay, placeLabels } from "./overlay";
+import { Overlay, placeLabels } from "./overlay";
 import type { Scene } from "./scene";
 import { Stage } from "./stage";
 import "./replay.css";
 
 interface Setup<V> {
   verdict: V;
-  onFollow?: (id: string | null) => void;
+  onChoose(choice: Choice): void;
   build(materials: Materials): Scene<V>;
 }
 
@@ -23,7 +23,7 @@ export function play<V>(element: HTMLElement, setup: Setup<V>): Replay<V> {
   frame.classList.add("replay-missing");
   frame.textContent =
     "The 3D replay needs WebGL, which this browser does not offer. The chart works without it.";
-  return { setTime() {}, setVerdict() {}, follow() {}, dispose: () => frame.remove() };
+  return { show() {}, setVerdict() {}, dispose: () => frame.remove() };
 }
 
 /** Draws a frame only when something has changed and the scene is on screen. */
@@ -33,8 +33,7 @@ class Player<V> implements Replay<V> {
   private readonly words = document.createElement("div");
   private readonly stopped = new AbortController();
   private newVerdict?: V;
-  private time: number;
-  private choice: Choice = { view: 0 };
+  private shot: Shot;
   private size = { width: 0, height: 0, applied: true };
   /** Whether what is followed is out of sight. The overview stands in until it is back. */
   private lost = false;
@@ -50,7 +49,7 @@ class Player<V> implements Replay<V> {
   ) {
     this.scene = setup.build(stage.materials);
     this.newVerdict = setup.verdict;
-    this.time = this.scene.start;
+    this.shot = { time: this.scene.start, choice: { view: 0 }, id: null };
     this.camera = new Camera(canvas, 2 * this.scene.visibility, this.redraw);
     stage.add(this.scene.root);
     canvas.role = "img";
@@ -59,19 +58,15 @@ class Player<V> implements Replay<V> {
     this.watch(canvas);
   }
 
-  setTime(time: number): void {
-    if (time === this.time) return;
-    this.time = time;
+  show(shot: Shot): void {
+    if (shot.choice !== this.shot.choice) this.camera.release();
+    this.shot = shot;
     this.redraw();
   }
 
   setVerdict(verdict: V): void {
     this.newVerdict = verdict;
     this.redraw();
-  }
-
-  follow(id: string | null): void {
-    if (id !== this.followed) this.choose(id === null ? { view: 0 } : { follows: id });
   }
 
   dispose(): void {
@@ -81,22 +76,6 @@ class Player<V> implements Replay<V> {
     render(null, this.words);
     this.frame.remove();
   }
-
-  private get followed(): string | null {
-    return "follows" in this.choice ? this.choice.follows : null;
-  }
-
-  private choose(choice: Choice): void {
-    this.choice = choice;
-    this.camera.release();
-    this.redraw();
-  }
-
-  private readonly pick = (choice: Choice): void => {
-    const before = this.followed;
-    this.choose(choice);
-    if (this.followed !== before) this.setup.onFollow?.(this.followed);
-  };
 
   private watch(canvas: HTMLCanvasElement): void {
     const { signal } = this.stopped;
@@ -129,22 +108,32 @@ class Player<V> implements Replay<V> {
   };
 
   private draw(): void {
-    const { scene, camera, stage, choice, time } = this;
+    const { scene, camera, stage } = this;
+    const { time, choice, id, sentence } = this.shot;
     const { width, height, applied } = this.size;
     if (!applied) stage.resize(width, height);
     if (this.newVerdict) scene.setVerdict(this.newVerdict);
     this.size.applied = true;
     this.newVerdict = undefined;
-    const { labels, notes, storm } = scene.show(time);
+    const moment = scene.show(time);
+    const labels = ahead(
+      ahead(moment.labels, ({ kind }) => kind === "alarm"),
+      ({ follows }) => follows === id,
+    );
+    const notes = ahead(moment.notes, ({ text }) => text === sentence);
     const overview = nth(scene.views, 0);
-    const view = "view" in choice ? scene.views[choice.view] : scene.chase(choice.follows);
+    const view = "view" in choice ? (scene.views[choice.view] ?? overview) : scene.chase(choice.follows);
     if (this.lost !== !view) camera.release();
     this.lost = !view;
-    if (this.lost) notes.unshift({ text: "What you follow is out of sight at this time", kind: "caution" });
+    if (this.lost)
+      notes.splice(sentence ? 1 : 0, 0, {
+        text: "What you follow is out of sight at this time",
+        kind: "caution",
+      });
     camera.aim(view ?? overview, width / height);
     stage.draw(camera, {
       dark: isDark(),
-      storm,
+      storm: moment.storm,
       time,
       visibility: scene.visibility,
       facing: overview.azimuth,
@@ -155,7 +144,7 @@ class Player<V> implements Replay<V> {
       <Overlay
         {...{ labels: placed, notes, views, subjects, choice }}
         mostNotes={width < 600 ? 1 : 2}
-        choose={this.pick}
+        choose={this.setup.onChoose}
       />,
       this.words,
     );
@@ -164,6 +153,11 @@ class Player<V> implements Replay<V> {
     this.frame.dataset.time = String(time);
     if (camera.flying) this.redraw();
   }
+}
+
+/** The items that matter most first, and otherwise in their order. */
+function ahead<T>(items: T[], matters: (item: T) => boolean): T[] {
+  return items.toSorted((a, b) => Number(matters(b)) - Number(matters(a)));
 }
 
 const SYSTEM_DARK = matchMedia("(prefers-color-scheme: dark)");

@@ -72,8 +72,3 @@ export interface Scene<V> {
 export function inForce<V extends { first: number; last: number }>(violations: V[], time: number): V[] {
   return violations.filter(({ first, last }) => first <= time && time < last + 1);
 }
-
-/** A rule's name as a label: `crane_pool` is "Crane pool". */
-export function ruleName(rule: string): string {
-  return rule.charAt(0).toUpperCase() + rule.slice(1).replaceAll("_", " ");
-}

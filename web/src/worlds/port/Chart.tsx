@@ -1,22 +1,25 @@
 import { range } from "d3-array";
 import { scaleLinear } from "d3-scale";
-import { AXIS_HEIGHT, Frame, useWidth } from "../../chart/Frame";
-import { between, ViolationMark } from "../../chart/marks";
+import { AXIS_HEIGHT } from "../../chart/axis";
+import { Frame, useWidth } from "../../chart/Frame";
+import { between } from "../../chart/marks";
 import { Tooltip } from "../../chart/Tooltip";
-import { clamp, classes, count } from "../../format";
+import { clamp } from "../../format";
 import type { PortTask, PortVerdict, PortViolation, Wind } from "../../generated/port";
 import type { ChartProps } from "../view";
-import { type Berth, berthOf, type Scales } from "./berths";
+import { About } from "./About";
+import { berthOf, boxOf, type Scales } from "./berths";
 import { CraneAxis, Cranes, craneScale } from "./Cranes";
 import { BoxLabel, Deadline, ShipBox } from "./ShipBox";
-import { day, outcome, shipLabel } from "./words";
+import { day, now } from "./words";
 
 const STEPS = [1, 2, 3, 6, 12, 24, 48, 72, 168];
 const LEFT = 58;
 const WIND_ROW = 14;
 const CRANES_HEIGHT = 58;
 
-export function Chart({ task, verdict, stage, editing }: ChartProps<PortTask, PortVerdict>) {
+export function Chart(props: ChartProps<PortTask, PortVerdict>) {
+  const { task, verdict, stage, editing, regrets } = props;
   const [element, width] = useWidth();
   const sections = task.last_section + 1 - task.first_section;
   const top = AXIS_HEIGHT + WIND_ROW;
@@ -25,9 +28,12 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<PortTask, Po
   const cranes = craneScale(task, verdict, bottom + 16, CRANES_HEIGHT);
   const height = bottom + 16 + CRANES_HEIGHT + 6;
   const berths = task.ships.map((ship) => berthOf(task, ship, verdict, editing));
-  const hovered = berths.find(({ ship }) => String(ship.id) === stage.hovered.value);
+  const named = (id: string | null) => berths.find(({ ship }) => String(ship.id) === id);
+  const [hovered, selected] = [named(stage.hovered.value), named(stage.selection.value.id)];
+  // The selected ship is drawn last, so that none covers it.
+  const stacked = berths.toSorted((a, b) => Number(a === selected) - Number(b === selected));
 
-  const violationBox = ({ rule, first, last, sections: [low, high] }: PortViolation, { x }: Scales) =>
+  const violationBox = ({ rule, first, last, sections: [low, high] }: PortViolation, x: Scales["x"]) =>
     rule === "crane_pool"
       ? between(x(first), cranes.range()[1] ?? 0, x(last + 1), cranes(0), 6)
       : between(
@@ -38,12 +44,19 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<PortTask, Po
           6,
         );
 
+  const breaks = (x: Scales["x"]) =>
+    (verdict?.violations ?? []).map((violation) => ({
+      violation,
+      blamed: violation.ships.map(String),
+      box: violationBox(violation, x),
+    }));
+
   const layers = (scales: Scales) => (
     <>
       <Winds task={task} scales={scales} top={top} bottom={bottom} />
       <Blocks task={task} scales={scales} />
       <Slots task={task} scales={scales} />
-      {berths.map((berth) => (
+      {stacked.map((berth) => (
         <ShipBox
           key={berth.ship.id}
           task={task}
@@ -57,9 +70,6 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<PortTask, Po
         <Deadline key={berth.ship.id} berth={berth} scales={scales} />
       ))}
       <Cranes task={task} verdict={verdict} x={scales.x} y={cranes} span={stage.span} />
-      {verdict?.violations.map((violation, index) => (
-        <ViolationMark key={index} text={violation.text} box={violationBox(violation, scales)} />
-      ))}
     </>
   );
   const backdrop = (
@@ -74,15 +84,16 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<PortTask, Po
   };
 
   return (
-    <div
-      ref={element}
-      class={classes({ chart: true, port: true, unchecked: editing?.unchecked })}
-      style={{ height: `${height}px` }}
-    >
+    <div ref={element} class="chart port" style={{ height: `${height}px` }}>
       {width > 0 && (
         <Frame
           label="Berth chart"
-          {...{ stage, width, height, backdrop, tick }}
+          {...{ stage, width, height, backdrop, tick, regrets, breaks }}
+          now={now(task)}
+          boxOf={(id, x) => {
+            const berth = named(id);
+            return berth && boxOf(berth, { x, y });
+          }}
           left={LEFT}
           steps={STEPS}
           leastScale={2.6}
@@ -90,7 +101,9 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<PortTask, Po
           {(x) => layers({ x, y })}
         </Frame>
       )}
-      <Tooltip>{hovered && <About berth={hovered} verdict={verdict} />}</Tooltip>
+      <Tooltip broken={verdict?.violations.filter(({ ships }) => ships.includes(hovered?.ship.id ?? -1))}>
+        {hovered && <About {...props} id={String(hovered.ship.id)} />}
+      </Tooltip>
     </div>
   );
 }
@@ -176,36 +189,5 @@ function Slots({ task, scales: { x, y } }: { task: PortTask; scales: Scales }) {
           ),
       )}
     </g>
-  );
-}
-
-function About({
-  berth: { ship, stay, hour, section, cranes, missing },
-  verdict,
-}: {
-  berth: Berth;
-  verdict: PortVerdict | null;
-}) {
-  const broken = verdict?.violations.filter(({ ships }) => ships.includes(ship.id)) ?? [];
-  return (
-    <>
-      <b>
-        {shipLabel(ship)} <span class="muted">{Math.round(ship.length_m)} m</span>
-      </b>
-      <p>
-        Arrives at {ship.arrival} h, due out at {ship.due} h
-        {ship.berth_deadline !== null && `, to berth by ${ship.berth_deadline} h`}
-        {ship.weight > 1 && `, weight ${ship.weight}`}
-      </p>
-      {!missing && (
-        <p>{`Berths at ${hour} h on ${section}–${section + ship.sections - 1}, ${count(cranes, "crane")}`}</p>
-      )}
-      {verdict && <p class="muted">{`Cost ${stay?.cost ?? 0}: ${outcome(ship, stay)}`}</p>}
-      {broken.slice(0, 3).map(({ text }) => (
-        <p key={text} class="error">
-          {text}
-        </p>
-      ))}
-    </>
   );
 }

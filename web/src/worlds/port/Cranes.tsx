@@ -1,7 +1,7 @@
 import { scaleLinear } from "d3-scale";
-import type { Scale } from "../../chart/Frame";
 import { between } from "../../chart/marks";
 import type { Span } from "../../chart/stage";
+import type { Scale } from "../../chart/zoom";
 import type { CraneUse, PortTask, PortVerdict } from "../../generated/port";
 import type { Scales } from "./berths";
 

@@ -1,12 +1,13 @@
 import { drag, pickable } from "../../chart/drag";
-import { type Box, between } from "../../chart/marks";
+import type { Box } from "../../chart/marks";
 import type { Stage } from "../../chart/stage";
 import { clamp, classes, count, fitted } from "../../format";
 import type { PortTask } from "../../generated/port";
 import type { Editing } from "../view";
-import { type Berth, moveShip, type Scales } from "./berths";
+import { type Berth, boxOf, ends, moveShip, type Scales } from "./berths";
 
 export const FLAG = "M0 6V-6l7 3-7 3";
+const GRIP = "M0 0h0M3.5 0h0M0 3.5h0M3.5 3.5h0M0 7h0M3.5 7h0";
 
 interface Props {
   task: PortTask;
@@ -17,38 +18,30 @@ interface Props {
 }
 
 export function ShipBox(props: Props) {
-  const {
-    berth,
-    scales: { x, y },
-    stage,
-    editing,
-  } = props;
-  const { ship, stay, hour, section } = berth;
+  const { berth, scales, stage, editing } = props;
+  const { ship, stay, hour, frozen } = berth;
+  const { x } = scales;
   const id = String(ship.id);
-  // A ship that has moved since its verdict keeps the length of its last stay, until there is a new one.
-  const worked = hour + (stay ? stay.finish - stay.berth_hour : ship.handling);
-  const leaves = worked + (stay ? stay.departure - stay.finish : 0);
-  const from = (start: number, end: number) =>
-    between(x(start) + 0.5, y(section) + 1, x(end) - 0.5, y(section + ship.sections) - 1, 1);
+  const { worked, leaves } = ends(berth);
+  const from = (start: number, end: number) => boxOf(berth, scales, start, end);
   const box = from(hour, leaves);
   const middle = box.y + box.height / 2;
   const flags = {
     ship: true,
     urgent: ship.weight > 1 || ship.berth_deadline !== null,
     missing: berth.missing,
-    unsure:
-      editing?.unchecked &&
-      (stay?.berth_hour !== hour || stay.section !== section || stay.asked_cranes !== berth.cranes),
+    unsure: berth.unsure,
     lit: stage.hovered.value === id,
-    selected: stage.selected.value === id,
-    movable: editing,
+    selected: stage.selection.value.id === id,
+    movable: editing && !frozen,
+    frozen,
   };
   return (
     <g
       class={classes(flags)}
       aria-label={`Ship ${id}, ${ship.name}`}
       {...pickable(stage, id)}
-      {...(editing && movable(props, editing))}
+      {...(editing && !frozen && movable(props, editing))}
     >
       {hour !== ship.arrival && (
         <path class="wait" d={`M${x(ship.arrival)} ${middle - 4}v8m0-4H${x(hour)}`} />
@@ -59,6 +52,9 @@ export function ShipBox(props: Props) {
       )}
       {leaves > worked && <rect class="limited" {...from(worked, leaves)} rx="3" />}
       <rect class="edge" {...box} rx="3" />
+      {flags.movable && box.width > 24 && box.height > 18 && (
+        <path class="grips" d={GRIP} transform={`translate(${box.x + 4} ${box.y + 5})`} />
+      )}
       <BoxLabel box={box} id={id} name={ship.name} detail={count(berth.cranes, "crane")} />
     </g>
   );
@@ -79,14 +75,14 @@ function movable({ task, berth, scales: { x, y }, stage }: Props, editing: Editi
       task.first_section,
       task.last_section + 1 - ship.sections,
     );
-    moveShip(editing, berth, { hour: Math.max(berth.hour + hours, 0), section }, gesture);
+    moveShip(editing, berth, { hour: Math.max(berth.hour + hours, task.past?.now ?? 0), section }, gesture);
   };
   const addCranes = (more: number) =>
     moveShip(editing, berth, { cranes: clamp(berth.cranes + more, ship.min_cranes, ship.max_cranes) });
   return {
     onPointerDown: (event: PointerEvent) => {
       // A finger moves only the ship that it has picked, so that a crowded chart can still be panned.
-      if (event.pointerType === "touch" && stage.selected.peek() !== String(ship.id)) return;
+      if (event.pointerType === "touch" && stage.selection.peek().id !== String(ship.id)) return;
       drag(event, stage, (dx, dy) =>
         shift(Math.round(dx / (x(1) - x(0))), Math.round(dy / (y(1) - y(0))), event),
       );

@@ -1,11 +1,12 @@
 import "./port.css";
 import type { PortTask, PortVerdict } from "../../generated/port";
 import type { WorldView } from "../view";
+import { About } from "./About";
 import { plannedEntry } from "./berths";
 import { Chart } from "./Chart";
 import { Legend } from "./Legend";
 import { Tools } from "./Tools";
-import { clock, day, outcome, shipLabel } from "./words";
+import { clock, day, now, outcome, shipLabel } from "./words";
 
 function span(task: PortTask, verdict: PortVerdict | null): [number, number] {
   const due = Math.max(24, ...task.ships.map((ship) => Math.max(ship.due, ship.arrival + ship.handling)));
@@ -15,31 +16,37 @@ function span(task: PortTask, verdict: PortVerdict | null): [number, number] {
 }
 
 export const view: WorldView<PortTask, PortVerdict> = {
+  goal:
+    "Give each ship an hour, a place on the quay and cranes so that no rule is broken, at the least cost. " +
+    "Each hour that a ship leaves late costs, and so does moving it from its planned place.",
   firstDraft: (task) => task.ships.map((ship) => plannedEntry(task, ship)),
-  costs: (task, verdict) =>
-    task.ships.map((ship) => {
-      const stay = verdict.stays.find((stay) => stay.ship === ship.id);
-      return {
-        id: String(ship.id),
-        label: shipLabel(ship),
-        cost: stay?.cost ?? 0,
-        note: outcome(ship, stay),
-      };
-    }),
-  costParts: (verdict) => [
-    { label: "Delay", cost: verdict.delay_cost },
-    { label: "Berth changes", cost: verdict.cost - verdict.delay_cost },
-  ],
-  blamed: (violation) => violation.ships[0]?.toString(),
+  describe: (task, verdict, id) => {
+    const ship = task.ships.find((ship) => String(ship.id) === id);
+    const stay = verdict.stays.find((stay) => stay.ship === ship?.id);
+    return ship
+      ? { label: shipLabel(ship), note: outcome(ship, stay) }
+      : { label: id, note: "not yet announced" };
+  },
+  blamed: (violation) => violation.ships.map(String),
   picture: {
     title: (task) =>
       `${[`Quay ${task.quay}`, task.terminal].filter(Boolean).join(", ")}, from ${day(task, 0)}`,
     span,
+    now,
     clock,
     speeds: [0.25, 1, 4, 12].map((rate) => ({ rate, label: rate < 1 ? "15 min/s" : `${rate} h/s` })),
     Chart,
     Legend,
+    About,
     Tools,
+    help: {
+      pointer: "Drag a ship to move it. Pick one to change its cranes.",
+      keys: [
+        ["← →", "an hour (Shift: 6)"],
+        ["↑ ↓", "a section"],
+        ["+ −", "a crane"],
+      ],
+    },
     loadReplay: () => import("../../replay/port"),
   },
 };

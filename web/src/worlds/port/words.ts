@@ -32,3 +32,8 @@ export function outcome({ berth_deadline: deadline }: Ship, stay?: Stay): string
   ];
   return parts.filter(Boolean).join(", ") || "on time";
 }
+
+/** The first hour that a plan can change, once the clock has run. */
+export function now(task: PortTask): number | undefined {
+  return task.past && task.past.now > 0 ? task.past.now : undefined;
+}

@@ -1,26 +1,38 @@
 import { useMemo } from "preact/hooks";
 import { Frame, useWidth } from "../../chart/Frame";
-import { between, ViolationMark } from "../../chart/marks";
+import { between } from "../../chart/marks";
 import { Tooltip } from "../../chart/Tooltip";
-import { classes, fitted } from "../../format";
-import type { Closure, RailTask, RailVerdict } from "../../generated/rail";
+import { classes } from "../../format";
+import type { RailTask, RailVerdict } from "../../generated/rail";
 import type { ChartProps } from "../view";
-import { colourOf, distances, pathOf, type Scales, type Train, trainsOf } from "./graph";
-import { Handles } from "./Handles";
+import { About } from "./About";
+import { boxOf, colourOf, distances, pathOf, type Scales, type Train, trainOf } from "./graph";
+import { Grips, Handles } from "./Handles";
+import { ClosureMark, LateSet, Line } from "./Line";
 import { TrainLine } from "./TrainLine";
-import { clock, closureEffect, outcome } from "./words";
+import { clock } from "./words";
 
 const STEPS = [1, 2, 5, 10, 15, 30, 60, 120];
 
-export function Chart({ task, verdict, stage, editing }: ChartProps<RailTask, RailVerdict>) {
+export function Chart(props: ChartProps<RailTask, RailVerdict>) {
+  const { task, verdict, stage, editing, regrets } = props;
   const [element, width] = useWidth();
   const { y, height } = useMemo(() => distances(task), [task]);
-  const trains = useMemo(() => trainsOf(task, verdict, editing), [task, verdict, editing?.entries]);
-  const hovered = trains.find(({ run }) => run.id === stage.hovered.value);
-  const selected = trains.find(({ run }) => run.id === stage.selected.value);
+  const trains = useMemo(
+    () => task.runs.map((run) => trainOf(task, run, verdict, editing)),
+    [task, verdict, editing],
+  );
+  const named = (id: string | null) => trains.find(({ run }) => run.id === id);
+  const [hovered, selected] = [named(stage.hovered.value), named(stage.selection.value.id)];
   const litSet = hovered?.run.unit ?? selected?.run.unit;
   const left = width < 760 ? 62 : 172;
 
+  const breaks = (x: Scales["x"]) =>
+    (verdict?.violations ?? []).map((violation) => {
+      const [a = "", b = a] = violation.place;
+      const box = between(x(violation.first), y(a), x(violation.last), y(b), 13);
+      return { violation, blamed: violation.trains, box };
+    });
   const handles = (train: Train, scales: Scales) =>
     editing && <Handles task={task} train={train} scales={scales} stage={stage} editing={editing} />;
   const layers = (scales: Scales) => (
@@ -47,16 +59,13 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
             lit={train.run.unit === litSet}
             selected={train === selected}
           >
+            {editing && <Grips task={task} train={train} scales={scales} />}
             {train === hovered && train !== selected && handles(train, scales)}
           </TrainLine>
         ))}
       </g>
-      {verdict?.violations.map(({ place: [a = "", b = a], first, last, text }, index) => (
-        <ViolationMark
-          key={index}
-          text={text}
-          box={between(scales.x(first), y(a), scales.x(last), y(b), 13)}
-        />
+      {task.units.map((unit) => (
+        <LateSet key={unit.id} task={task} unit={unit} scales={scales} />
       ))}
       {/* On top, or trains that cross the selected one would cover its handles. */}
       <g class="grip">{selected && handles(selected, scales)}</g>
@@ -64,15 +73,16 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
   );
 
   return (
-    <div
-      ref={element}
-      class={classes({ chart: true, rail: true, unchecked: editing?.unchecked })}
-      style={{ height: `${height}px` }}
-    >
+    <div ref={element} class="chart rail" style={{ height: `${height}px` }}>
       {width > 0 && (
         <Frame
           label="Train graph"
-          {...{ stage, width, height, left }}
+          {...{ stage, width, height, left, regrets, breaks }}
+          now={task.past?.now}
+          boxOf={(id, x) => {
+            const train = named(id);
+            return train && boxOf(train, { x, y });
+          }}
           steps={STEPS}
           tick={(minute) => ({ text: clock(minute), major: minute % 60 === 0 })}
           leastScale={3}
@@ -81,82 +91,11 @@ export function Chart({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
           {(x) => layers({ x, y })}
         </Frame>
       )}
-      <Tooltip>{hovered && !stage.dragging.value && <About train={hovered} verdict={verdict} />}</Tooltip>
+      <Tooltip
+        broken={verdict?.violations.filter(({ trains }) => trains.includes(stage.hovered.value ?? ""))}
+      >
+        {hovered && !stage.dragging.value && <About {...props} id={hovered.run.id} />}
+      </Tooltip>
     </div>
-  );
-}
-
-/** The names of the points, a diagram of the track, and a band across each single-track section. */
-function Line({ task, y, left, right }: { task: RailTask; y: Scales["y"]; left: number; right: number }) {
-  const track = left - 13;
-  return (
-    <g class="line">
-      {task.network.sections.map(({ a, b, single }) => (
-        <g key={a}>
-          {single && <rect class="single" {...between(left, y(a), right, y(b))} />}
-          <path
-            class="rails"
-            d={(single ? [0] : [-2, 2]).map((dx) => `M${track + dx} ${y(a)}V${y(b)}`).join("")}
-          />
-        </g>
-      ))}
-      {task.network.points.map(({ code, name, kind, turn, km }) => (
-        <g
-          key={code}
-          class={classes({ point: true, [kind]: true, turn })}
-          transform={`translate(0 ${y(code)})`}
-        >
-          <title>{`${name} (${code}), km ${km}`}</title>
-          <line x1={left} x2={right} />
-          {kind !== "junction" && <circle cx={track} r={turn ? 4.5 : 3.5} />}
-          <text class="code" x={track - 11} dy="0.35em">
-            {fitted(code, 36, 6)}
-          </text>
-          {left > 100 && kind !== "junction" && (
-            <text x={track - 44} dy="0.35em">
-              {fitted(name, left - 66, 7)}
-            </text>
-          )}
-        </g>
-      ))}
-    </g>
-  );
-}
-
-function ClosureMark({ closure, scales: { x, y } }: { closure: Closure; scales: Scales }) {
-  const [a = "", b = a] = closure.where;
-  const box = between(x(closure.start), y(a), x(closure.end), y(b), 10);
-  const upright = box.width < 70 && box.height > 70;
-  const [effect, full] = [closureEffect(closure), `${closureEffect(closure)}: ${closure.cause}`];
-  const fits = closure.cause && fitted(full, (upright ? box.height : box.width) - 8, 5.4) === full;
-  const place = upright
-    ? `translate(${box.x + 4} ${box.y + 5}) rotate(90)`
-    : `translate(${box.x + 4} ${box.height > 18 ? box.y + 13 : box.y - 4})`;
-  return (
-    <g>
-      <rect class={closure.kind === "closed" ? "closed" : "limited"} {...box} rx="3" />
-      <text class="note" transform={place}>
-        {fits ? full : effect}
-      </text>
-    </g>
-  );
-}
-
-function About({ train: { run, journey, calls }, verdict }: { train: Train; verdict: RailVerdict | null }) {
-  const [first, last] = [calls[0], calls.at(-1)];
-  const broken = verdict?.violations.filter(({ trains }) => trains.includes(run.id)) ?? [];
-  return (
-    <>
-      <b>
-        {run.id} <span class="muted">{`${run.kind} · set ${run.unit}`}</span>
-      </b>
-      {first && last && <p>{`${first.code} ${clock(first.dep)} → ${last.code} ${clock(last.arr)}`}</p>}
-      {journey && <p class="muted">{outcome(journey)}</p>}
-      {broken.slice(0, 3).map(({ text }) => (
-        <p key={text} class="error">
-          {text}
-        </p>
-      ))}
-    </>
   );
 }

@@ -1,9 +1,10 @@
+import { range } from "d3-array";
 import { drag } from "../../chart/drag";
 import type { Stage } from "../../chart/stage";
 import type { RailTask } from "../../generated/rail";
 import type { Editing } from "../view";
 import type { Scales, Train } from "./graph";
-import { giveOrder, stretch, withHold } from "./orders";
+import { fixed, giveOrder, stretch, withHold } from "./orders";
 import { clock } from "./words";
 
 interface Props {
@@ -14,44 +15,51 @@ interface Props {
   editing: Editing;
 }
 
+/** The positions on its route where a train can still be held. */
+function holdable(task: RailTask, { run, order, unread }: Train): number[] {
+  const { over, ahead } = fixed(task, run);
+  if (order.cancel || unread || over) return [];
+  const [from, to] = stretch(run, order);
+  const kindAt = (position: number) =>
+    task.network.points.find(({ code }) => code === run.route[position])?.kind;
+  return range(Math.max(from, ahead), to).filter((position) => kindAt(position) !== "junction");
+}
+
+/** While a hold is what keeps the train, its handle follows the draft and does not wait for its verdict. */
+function departure({ run, order, calls }: Train, position: number): number {
+  const [code, due] = [run.route[position] ?? "", run.dep[position] ?? 0];
+  const call = calls.find((call) => call.code === code);
+  return Math.max(order.hold[code] ?? due, call && !call.held ? call.dep : due);
+}
+
+/** A dot wherever a handle will appear under the pointer. */
+export function Grips({ task, train, scales: { x, y } }: Pick<Props, "task" | "train" | "scales">) {
+  const dot = (position: number) =>
+    `M${x(departure(train, position))} ${y(train.run.route[position] ?? "")}h0`;
+  return <path class="grips" d={holdable(task, train).map(dot).join("")} />;
+}
+
 /** A handle on each departure of a train. Moving it to the right holds the train there. */
 export function Handles(props: Props) {
-  const { run, order } = props.train;
-  if (order.cancel) return null;
-  const [from, to] = stretch(run, order);
-  const junctions = props.task.network.points
-    .filter(({ kind }) => kind === "junction")
-    .map(({ code }) => code);
   return (
     <g style={{ color: props.train.colour }}>
-      {run.route.map(
-        (code, position) =>
-          from <= position &&
-          position < to &&
-          !junctions.includes(code) && <Handle key={code} {...props} code={code} position={position} />,
-      )}
+      {holdable(props.task, props.train).map((position) => (
+        <Handle key={position} {...props} position={position} />
+      ))}
     </g>
   );
 }
 
-function Handle({
-  train,
-  scales: { x, y },
-  stage,
-  editing,
-  code,
-  position,
-}: Props & { code: string; position: number }) {
+function Handle({ task, train, scales: { x, y }, stage, editing, position }: Props & { position: number }) {
   const { run, order } = train;
-  const due = run.dep[position] ?? 0;
-  const call = train.calls.find((call) => call.code === code);
-  // While a hold is what keeps the train, the handle follows the draft and does not wait for its verdict.
-  const minute = Math.max(order.hold[code] ?? due, call && !call.held ? call.dep : due);
+  const [code, due] = [run.route[position] ?? "", run.dep[position] ?? 0];
+  const now = task.past?.now ?? due;
+  const minute = Math.max(departure(train, position), now);
   const hold = (until: number, gesture?: unknown) =>
-    giveOrder(editing, run, withHold(run, order, position, until), gesture);
+    giveOrder(editing, run, withHold(run, order, position, until > now ? until : due), gesture);
 
   const onPointerDown = (event: PointerEvent) => {
-    stage.selected.value = run.id;
+    if (stage.selection.peek().id !== run.id) stage.select({ id: run.id });
     drag(event, stage, (dx) => hold(minute + Math.round(dx / (x(1) - x(0))), event));
   };
   const onKeyDown = (event: KeyboardEvent & { currentTarget: SVGGElement }) => {

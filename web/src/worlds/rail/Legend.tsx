@@ -21,7 +21,7 @@ export function Legend() {
       {symbol("Cancelled", "cancel", CROSS)}
       <BoxKey label="Single track" kind="single" />
       <BoxKey label="Closed" kind="closed" />
-      <BoxKey label="Restricted" kind="limited" />
+      <BoxKey label="Restricted, late set" kind="limited" />
       <BoxKey label="Rule break" kind="violation" />
     </ul>
   );

@@ -1,90 +1,83 @@
 import { Select } from "../../components/Select";
 import type { Order, RailTask, RailVerdict, Run } from "../../generated/rail";
-import type { ChartProps, Editing } from "../view";
-import { giveOrder, orderOf, stretch } from "./orders";
+import type { ChartProps } from "../view";
+import { fixed, giveOrder, noOrder, orderOf, stretch } from "./orders";
 
-export function Tools({
-  task,
-  verdict,
-  stage,
-  editing,
-}: ChartProps<RailTask, RailVerdict> & { editing: Editing }) {
-  const run = task.runs.find(({ id }) => id === stage.selected.value);
-  const trains = task.runs.map(({ id, route }) => ({
-    value: id,
-    label: `${id}  ${route[0]} → ${route.at(-1)}`,
-  }));
+export function Tools({ task, verdict, stage, editing }: ChartProps<RailTask, RailVerdict>) {
+  const run = task.runs.find(({ id }) => id === stage.selection.value.id);
+  const order = run && orderOf(task, run, verdict, editing);
+  const past = run && fixed(task, run);
+  const open = editing && order && !past?.over;
+  const give = (change: Partial<Order>) => open && giveOrder(editing, run, { ...order, ...change });
+  const [from, to] = run && order ? ends(task, run, order) : [];
+  const given = order && (order.cancel || order.origin || order.to || Object.keys(order.hold).length > 0);
+  const trains = task.runs
+    .map(({ id, route }) => ({ value: id, label: `${id}  ${route[0]} → ${route.at(-1)}` }))
+    .sort((a, b) => a.value.localeCompare(b.value));
   return (
     <>
       <Select
         bare
         label="Train"
         value={run?.id ?? ""}
-        options={[
-          { value: "", label: "Pick a train" },
-          ...trains.sort((a, b) => a.value.localeCompare(b.value)),
-        ]}
-        onChange={(id) => {
-          stage.selected.value = id || null;
-        }}
+        options={[{ value: "", label: "Pick a train" }, ...trains]}
+        onChange={(id) => stage.select({ id: id || null, bring: true })}
       />
-      {run ? (
-        <Menus task={task} run={run} order={orderOf(task, run, verdict, editing)} editing={editing} />
-      ) : (
-        <span class="hint">Drag a departure to hold a train. Pick one to turn or cancel it.</span>
-      )}
-    </>
-  );
-}
-
-function Menus({ task, run, order, editing }: { task: RailTask; run: Run; order: Order; editing: Editing }) {
-  const give = (change: Partial<Order>) => giveOrder(editing, run, { ...order, ...change });
-  const [from, to] = stretch(run, order);
-  const moving = run.fixed_arr !== null;
-  const options = (codes: string[]) =>
-    codes.flatMap((code) =>
-      task.network.points
-        .filter((point) => point.code === code && point.turn)
-        .map(({ name }) => ({ value: code, label: name })),
-    );
-  const own = (code?: string) => ({
-    value: "",
-    label: task.network.points.find((point) => point.code === code)?.name ?? "",
-  });
-  const given = order.cancel || order.origin || order.to || Object.keys(order.hold).length > 0;
-  return (
-    <>
       <Select
         label="From"
-        value={from > run.fixed_to ? (order.origin ?? "") : ""}
-        options={[own(run.route[0]), ...options(run.route.slice(1, to))]}
-        disabled={moving || order.cancel}
+        value={from?.value ?? ""}
+        options={from?.options ?? []}
+        disabled={!open || past?.started || order.cancel}
         onChange={(code) => give({ origin: code || null })}
       />
       <Select
         label="To"
-        value={to < run.route.length - 1 ? (order.to ?? "") : ""}
-        options={[...options(run.route.slice(moving ? from : from + 1, -1)), own(run.route.at(-1))]}
-        disabled={order.cancel}
+        value={to?.value ?? ""}
+        options={to?.options ?? []}
+        disabled={!open || order.cancel}
         onChange={(code) => give({ to: code || null })}
       />
       <button
         type="button"
         class="button"
-        aria-pressed={order.cancel}
-        disabled={moving && !order.cancel}
-        onClick={() => give({ cancel: !order.cancel })}
+        aria-pressed={order?.cancel ?? false}
+        disabled={!open || (past?.started && !order.cancel)}
+        onClick={() => give({ cancel: !order?.cancel })}
       >
         Cancel train
       </button>
       <button
         type="button"
         class="button quiet"
-        disabled={!given}
-        onClick={() => give({ cancel: false, origin: null, to: null, hold: {} })}
+        disabled={!open || !given}
+        onClick={() => run && give(noOrder(run))}
       >
         Clear orders
       </button>
     </>
   );
+}
+
+/** The menus of where a run may start and end. Its own end has the value "". */
+function ends(task: RailTask, run: Run, order: Order) {
+  const [from, to] = stretch(run, order);
+  const { started, ahead } = fixed(task, run);
+  const pointOf = (code?: string | null) => task.network.points.find((point) => point.code === code);
+  const own = (code?: string) => ({ value: "", label: pointOf(code)?.name ?? "" });
+  const turns = (codes: string[], chosen: string | null) =>
+    [...new Set([...codes.filter((code) => pointOf(code)?.turn), ...(chosen ? [chosen] : [])])].map(
+      (code) => ({
+        value: code,
+        label: pointOf(code)?.name ?? code,
+      }),
+    );
+  const origin = from > run.fixed_to ? order.origin : null;
+  const end = to < run.route.length - 1 ? order.to : null;
+  return [
+    { value: origin ?? "", options: [own(run.route[0]), ...turns(run.route.slice(1, to), origin)] },
+    {
+      value: end ?? "",
+      options: [...turns(run.route.slice(started ? ahead : from + 1, -1), end), own(run.route.at(-1))],
+    },
+  ];
 }

@@ -1,10 +1,11 @@
 /** Where things go on the train graph. */
 import { cumsum, pairs } from "d3-array";
-import { AXIS_HEIGHT } from "../../chart/Frame";
+import { AXIS_HEIGHT } from "../../chart/axis";
+import { type Box, between } from "../../chart/marks";
 import { clamp } from "../../format";
 import type { Journey, Order, RailTask, RailVerdict, Run } from "../../generated/rail";
 import type { Editing } from "../view";
-import { orderOf } from "./orders";
+import { noOrder, orderOf } from "./orders";
 
 const MARGIN = 18;
 const LEAST_GAP = 20;
@@ -38,6 +39,8 @@ export interface Train {
   run: Run;
   colour: string;
   order: Order;
+  /** Its entry cannot be drawn or edited until the simulator has read it. */
+  unread: boolean;
   journey?: Journey;
   timetable: Call[];
   /** As simulated. Empty if it is cancelled, and the timetable if nothing has been simulated. */
@@ -48,22 +51,28 @@ export function colourOf(task: RailTask, unit: string): string {
   return `var(--series-${task.units.findIndex(({ id }) => id === unit) % 8})`;
 }
 
-export function trainsOf(task: RailTask, verdict: RailVerdict | null, editing?: Editing): Train[] {
-  return task.runs.map((run, index) => {
-    const journey = verdict?.journeys[index];
-    const timetable = run.route.map((code, i) => {
-      const arr = run.arr[i] ?? run.dep[i] ?? 0;
-      return { code, arr, dep: run.dep[i] ?? arr, held: false };
-    });
-    const calls = journey?.points.map((point, i) => ({
-      code: task.network.points[point]?.code ?? "",
-      arr: journey.arr[i] ?? 0,
-      dep: journey.dep[i] ?? 0,
-      held: journey.held.includes(point),
-    }));
-    const order = orderOf(task, run, verdict, editing);
-    return { run, colour: colourOf(task, run.unit), order, journey, timetable, calls: calls ?? timetable };
+export function trainOf(task: RailTask, run: Run, verdict: RailVerdict | null, editing?: Editing): Train {
+  const journey = verdict?.journeys.find(({ train }) => train === run.id);
+  const timetable = run.route.map((code, i) => {
+    const arr = run.arr[i] ?? run.dep[i] ?? 0;
+    return { code, arr, dep: run.dep[i] ?? arr, held: false };
   });
+  const calls = journey?.points.map((point, i) => ({
+    code: task.network.points[point]?.code ?? "",
+    arr: journey.arr[i] ?? 0,
+    dep: journey.dep[i] ?? 0,
+    held: journey.held.includes(point),
+  }));
+  const order = orderOf(task, run, verdict, editing);
+  return {
+    run,
+    colour: colourOf(task, run.unit),
+    order: order ?? noOrder(run),
+    unread: !order,
+    journey,
+    timetable,
+    calls: calls ?? timetable,
+  };
 }
 
 export interface Scales {
@@ -75,4 +84,10 @@ export function pathOf(calls: Call[], { x, y }: Scales): string {
   return calls
     .map(({ code, arr, dep }, i) => `${i ? "L" : "M"}${x(arr).toFixed(1)} ${y(code)}H${x(dep).toFixed(1)}`)
     .join("");
+}
+
+export function boxOf({ calls, timetable }: Train, { x, y }: Scales): Box | undefined {
+  const drawn = calls.length ? calls : timetable;
+  const [first, last] = [drawn[0], drawn.at(-1)];
+  return first && last && between(x(first.dep), y(first.code), x(last.arr), y(last.code));
 }

@@ -1,7 +1,7 @@
 import "./rail.css";
-import { sum } from "d3-array";
-import type { Journey, RailTask, RailVerdict } from "../../generated/rail";
+import type { RailTask, RailVerdict } from "../../generated/rail";
 import type { WorldView } from "../view";
+import { About } from "./About";
 import { Chart } from "./Chart";
 import { Legend } from "./Legend";
 import { Tools } from "./Tools";
@@ -19,38 +19,36 @@ function span(task: RailTask, verdict: RailVerdict | null): [number, number] {
   return [task.start, Math.ceil((Math.min(Math.max(due, ...ends), due + MOST_OVERRUN) + 3) / 10) * 10];
 }
 
-/** The verdict prices unserved stops as a whole, and each run gets its share. */
-function cost(verdict: RailVerdict, journey: Journey): number {
-  const unserved = sum(verdict.journeys, ({ unserved }) => unserved);
-  return (
-    journey.delay + journey.handed_on + (unserved && (verdict.unserved_cost * journey.unserved) / unserved)
-  );
-}
-
 export const view: WorldView<RailTask, RailVerdict> = {
+  goal:
+    "Hold, turn or cancel trains until no rule is broken, at the least cost. " +
+    "Each minute late at a stop costs, and a stop that is not served costs much more.",
   firstDraft: () => [],
-  costs: (_, verdict) =>
-    verdict.journeys.map((journey) => ({
-      id: journey.train,
-      label: journey.train,
-      cost: cost(verdict, journey),
-      note: outcome(journey),
-    })),
-  costParts: (verdict) => [
-    { label: "Delay", cost: verdict.delay_cost },
-    { label: "Unserved", cost: verdict.unserved_cost },
-    { label: "Handed on", cost: verdict.handed_on_cost },
-  ],
-  blamed: (violation) => violation.trains[0],
+  describe: (_, verdict, id) => {
+    const journey = verdict.journeys.find(({ train }) => train === id);
+    return { label: id, note: journey ? outcome(journey) : "" };
+  },
+  blamed: (violation) => violation.trains,
   picture: {
     title: ({ network, day, start, end }) =>
       `${network.name || "The line"}, ${day}, ${clock(start)}\u2060–\u2060${clock(end)}`,
     span,
+    now: (task) => task.past?.now,
     clock: (_, time) => clock(time),
     speeds: [0.25, 1, 4, 15].map((rate) => ({ rate, label: `${rate * 60}×` })),
     Chart,
     Legend,
+    About,
     Tools,
+    help: {
+      pointer: "Drag a dot to the right to hold a train there. Pick a train to turn or cancel it.",
+      keys: [
+        ["Enter", "its departures"],
+        ["↑ ↓", "another one"],
+        ["← →", "hold (Shift: 5 min)"],
+        ["Delete", "no hold"],
+      ],
+    },
     loadReplay: () => import("../../replay/rail"),
   },
 };

@@ -1,60 +1,71 @@
-/** Reading and rewriting one train's entry in the draft. Whether it is a good order is for the server to say. */
-import { type Entry, withEntry } from "../../editor/draft";
+/** One train's order: as the simulator read it, or as the chart has written it since. */
+import { type Entry, withEntry } from "../../editor/entries";
 import type { Order, RailTask, RailVerdict, Run } from "../../generated/rail";
 import type { Editing } from "../view";
 import { clock } from "./words";
 
-const DAY = 24 * 60;
-
 const isFor = (run: Run) => (entry: Entry) => String(entry.train).trim() === run.id;
 
-/** The run's order in the draft if there is one, or else in the verdict. */
-export function orderOf(task: RailTask, run: Run, verdict: RailVerdict | null, editing?: Editing): Order {
-  if (editing) return readOrder(task, run, editing.entries.find(isFor(run)) ?? {});
-  return verdict?.orders.find((order) => order.train === run.id) ?? readOrder(task, run, {});
+export function noOrder(run: Run): Order {
+  return { train: run.id, cancel: false, origin: null, to: null, hold: {} };
 }
 
-function readOrder(task: RailTask, run: Run, entry: Entry): Order {
-  const code = (value: unknown) => {
-    const said = String(value).trim().toLowerCase();
-    const point = task.network.points.find((p) =>
-      [p.code, p.name].some((name) => name.toLowerCase() === said),
-    );
-    return point && run.route.includes(point.code) ? point.code : null;
-  };
-  const holds = Object.entries(entry.hold ?? {}).flatMap(([point, time]) => {
-    const [, hours, minutes] = /^\s*(\d+):(\d\d)/.exec(String(time)) ?? [];
-    const minute = Number(hours) * 60 + Number(minutes);
-    return code(point) && hours ? [[code(point), minute < task.start - DAY / 2 ? minute + DAY : minute]] : [];
+/** Undefined for an entry that is typed in some other form and not yet checked: the page does not guess. */
+export function orderOf(
+  task: RailTask,
+  run: Run,
+  verdict: RailVerdict | null,
+  editing?: Editing,
+): Order | undefined {
+  if (editing && !editing.isRead(isFor(run)))
+    return asWritten(task, run, editing.entries.find(isFor(run)) ?? {});
+  return verdict?.orders.find((order) => order.train === run.id) ?? noOrder(run);
+}
+
+/** The order of an entry in just the form that `giveOrder` writes. */
+function asWritten(task: RailTask, run: Run, entry: Entry): Order | undefined {
+  const { train: _, cancel = false, from = null, to = null, hold = {}, ...others } = entry;
+  const onRoute = (code: unknown): code is string | null =>
+    code === null || run.route.includes(code as string);
+  const holds = Object.entries(hold ?? {}).map(([code, time]): [string, number] => {
+    const [, hours, minutes] = /^(\d\d):([0-5]\d)$/.exec(String(time)) ?? [];
+    return [code, Number(hours) * 60 + Number(minutes)];
   });
-  return {
-    train: run.id,
-    cancel: String(entry.cancel).toLowerCase() === "true",
-    origin: entry.from ? code(entry.from) : null,
-    to: entry.to ? code(entry.to) : null,
-    hold: Object.fromEntries(holds),
-  };
+  const earliest = Math.min(task.start, run.dep[0] ?? task.start);
+  const plain = !Object.keys(others).length && holds.every(([code, at]) => onRoute(code) && at >= earliest);
+  if (!plain || typeof cancel !== "boolean" || !onRoute(from) || !onRoute(to)) return undefined;
+  return { train: run.id, cancel, origin: from, to, hold: Object.fromEntries(holds) };
 }
 
 /** The first and last positions on its route that an order asks a run to cover. */
 export function stretch(run: Run, order: Order): [number, number] {
   const position = (code: string | null) => (code === null ? undefined : run.route.indexOf(code));
-  return [position(order.origin) ?? run.fixed_to, position(order.to) ?? run.route.length - 1];
+  return [Math.max(position(order.origin) ?? 0, run.fixed_to), position(order.to) ?? run.route.length - 1];
 }
 
-/** Write an order. Holds at points that the run no longer leaves from go with it. */
+/** What no order can change: that a run has started or is over, and the positions before `ahead`. */
+export function fixed(task: RailTask, run: Run): { started: boolean; over: boolean; ahead: number } {
+  const done = task.past?.runs.find(({ train }) => train === run.id);
+  const left = done?.left.at(-1);
+  return {
+    started: run.fixed_arr !== null || left !== undefined,
+    over: Boolean(done?.cancelled || done?.ended),
+    ahead: left ? run.route.indexOf(left.point) + 1 : run.fixed_to,
+  };
+}
+
+/** Write an order. A cancelled run keeps the rest of it, but holds at points that it no longer leaves go. */
 export function giveOrder(editing: Editing, run: Run, order: Order, gesture?: unknown): void {
   const holds = run.route.slice(...stretch(run, order)).flatMap((code) => {
     const minute = order.hold[code];
     return minute === undefined ? [] : [[code, clock(minute)]];
   });
-  const fields = order.cancel
-    ? { cancel: true }
-    : {
-        ...(order.origin && { from: order.origin }),
-        ...(order.to && { to: order.to }),
-        ...(holds.length > 0 && { hold: Object.fromEntries(holds) }),
-      };
+  const fields = {
+    ...(order.cancel && { cancel: true }),
+    ...(order.origin && order.origin !== run.route[0] && { from: order.origin }),
+    ...(order.to && order.to !== run.route.at(-1) && { to: order.to }),
+    ...(holds.length > 0 && { hold: Object.fromEntries(holds) }),
+  };
   const entry = Object.keys(fields).length ? { train: run.id, ...fields } : null;
   editing.change(withEntry(editing.entries, isFor(run), entry), gesture);
 }

@@ -6,14 +6,14 @@ import type { EpisodePage, EpisodeRow, TaskPage } from "../generated/api";
 import { href, type Route } from "../route";
 import { TaskHeading, useTitle } from "./TaskFrame";
 
-export function LiveList() {
-  useTitle("Live episodes");
-  const rows = useJson<EpisodeRow[]>("live", () => true);
+export function WatchList() {
+  useTitle("Watch");
+  const rows = useJson<EpisodeRow[]>("watch", () => true);
   return (
     <main class="page narrow">
       <div class="heading">
         <div>
-          <h1>Live episodes</h1>
+          <h1>Watch</h1>
           <p class="facts">What is being played on this server, and what just was.</p>
         </div>
         {rows.data && <span class="error">{rows.error}</span>}
@@ -39,7 +39,7 @@ export function LiveList() {
 function Row({ row }: { row: EpisodeRow }) {
   return (
     <li>
-      <a href={href(["live", row.id])}>
+      <a href={href(["watch", row.id])}>
         <span class="what">
           <b>{row.task_id}</b>
           <span class="muted">
@@ -57,14 +57,14 @@ function Row({ row }: { row: EpisodeRow }) {
 }
 
 function State({ row }: { row: EpisodeRow }) {
-  if (row.state === "playing") return <span class="chip live">Playing</span>;
+  if (row.state === "playing") return <span class="chip playing">Playing</span>;
   if (row.state === "submitted") return <span class="chip strong num">Reward {reward(row.reward ?? 0)}</span>;
   const words = { abandoned: "Abandoned", finished: "Gave up", tool_call_limit: "Out of calls" };
   return <span class="chip warn">{words[row.state]}</span>;
 }
 
-export function LiveEpisode({ id, route }: { id: string; route: Route }) {
-  const episode = useJson<EpisodePage>(apiPath("live", id), ({ row }) => row.state === "playing");
+export function WatchedEpisode({ id, route }: { id: string; route: Route }) {
+  const episode = useJson<EpisodePage>(apiPath("watch", id), ({ row }) => row.state === "playing");
   const row = episode.data?.row;
   const task = useJson<TaskPage>(row ? apiPath("task", row.world, row.task_id) : null);
   const world = useSite().worlds.find((world) => world.name === row?.world);
@@ -72,15 +72,15 @@ export function LiveEpisode({ id, route }: { id: string; route: Route }) {
   return (
     <main class="page">
       <Loaded state={{ data, error: episode.error ?? task.error }}>
-        {({ world, page, row, turns }) => (
+        {({ world, page, row, turns, stages }) => (
           <>
             <TaskHeading world={world} page={page}>
               {episode.error ? <span class="error">{episode.error}</span> : <State row={row} />}
-              <a class="button" href={href(["live"])}>
+              <a class="button" href={href(["watch"])}>
                 All episodes
               </a>
             </TaskHeading>
-            <Steps world={world.name} task={page.task} steps={turns} route={route} />
+            <Steps world={world.name} stages={stages} steps={turns} route={route} />
           </>
         )}
       </Loaded>

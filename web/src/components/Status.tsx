@@ -1,0 +1,30 @@
+import type { Standing } from "../editor/standing";
+import { count, number } from "../format";
+import type { Verdict } from "../worlds/view";
+
+export function breaks(verdict: Verdict): number {
+  return verdict.violations.length + verdict.problems.length;
+}
+
+/** Whether the plan on screen is legal. Nothing else on the page says so. `full` adds the cost or the count. */
+export function Status({ standing: { verdict, doubt }, full }: { standing: Standing; full?: boolean }) {
+  if (doubt || !verdict) return <span class="chip">{doubt?.label ?? "Not checked"}</span>;
+  if (breaks(verdict))
+    return <span class="chip bad">{full ? count(breaks(verdict), "rule break") : "Illegal"}</span>;
+  return <span class="chip good">{full ? `Legal, cost ${number(verdict.cost)}` : "Legal"}</span>;
+}
+
+/** Why the plan on screen has no verdict, and the way to get one. */
+export function Reason({ standing: { doubt } }: { standing: Standing }) {
+  if (!doubt?.why) return null;
+  return (
+    <p class={doubt.label === "Withheld" ? "reason muted" : "reason error"}>
+      <span>{doubt.why}</span>
+      {doubt.retry && (
+        <button type="button" class="button" onClick={doubt.retry}>
+          Check again
+        </button>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,77 @@
+/** Mending a plan, and why it is not optimal. Only `replan view` offers them, and never in an episode. */
+import { useState } from "preact/hooks";
+import { breaks } from "../components/Status";
+import { apiPath, getJson } from "../data";
+import type { Explanation, Repair } from "../generated/api";
+import type { Regrets } from "../worlds/view";
+import type { Draft } from "./draft";
+import { planText } from "./entries";
+import type { Standing } from "./standing";
+
+/** What was said of one text. It is shown only while that text is the plan on screen. */
+interface Said {
+  text: string;
+  lines: string[];
+  regrets?: Regrets;
+  failed?: boolean;
+}
+
+export interface Advice {
+  said?: Said;
+  /** What is being worked out. */
+  busy?: string;
+  mend(): void;
+  explain(): void;
+}
+
+export function useAdvice(world: string, id: string, draft: Draft): Advice {
+  const [said, setSaid] = useState<Said>();
+  const [busy, setBusy] = useState<string>();
+  const { text } = draft;
+  const ask = <T,>(route: string, doing: string, read: (answer: T) => Said) => {
+    setBusy(doing);
+    getJson<T>(apiPath(route, world, id), { method: "POST", body: text })
+      .then(read, (error): Said => ({ text, lines: [error.message], failed: true }))
+      .then(setSaid)
+      .finally(() => setBusy(undefined));
+  };
+  const mended = ({ plan, changes }: Repair): Said => {
+    if (!plan) return { text, lines: changes, failed: true };
+    draft.write(planText(plan));
+    return { text: planText(plan), lines: [...changes, "Undo brings back the plan that you had."] };
+  };
+  const explained = ({ lines, subjects }: Explanation): Said => {
+    const regrets = subjects.filter(({ regret }) => regret > 0);
+    return { text, lines, regrets: new Map(regrets.map(({ subject, regret }) => [subject, regret])) };
+  };
+  return {
+    said: said?.text === text ? said : undefined,
+    busy,
+    mend: () => ask("repair", "Mending the plan…", mended),
+    explain: () => ask("explain", "Solving around each decision. This takes some seconds…", explained),
+  };
+}
+
+export function AdviceCard({ advice, standing }: { advice: Advice; standing: Standing }) {
+  const { said, busy } = advice;
+  const verdict = standing.doubt || busy ? null : standing.verdict;
+  const illegal = verdict !== null && breaks(verdict) > 0;
+  const dearer = verdict !== null && verdict.cost > (standing.judged?.optimal_cost ?? Infinity);
+  return (
+    <section class="card advice" aria-label="Advice" aria-busy={Boolean(busy)}>
+      <div class="actions">
+        <button type="button" class="button" disabled={!illegal} onClick={advice.mend}>
+          Mend it for me
+        </button>
+        <button type="button" class="button" disabled={!illegal && !dearer} onClick={advice.explain}>
+          Why not optimal?
+        </button>
+      </div>
+      <ul class={said?.failed && !busy ? "sentences error" : "sentences"} aria-live="polite">
+        {(busy ? [busy] : said?.lines)?.map((line, index) => (
+          <li key={index}>{line}</li>
+        ))}
+      </ul>
+    </section>
+  );
+}
