@@ -226,6 +226,7 @@ def test_a_full_context_that_comes_as_200_scores_zero(play):
         (400, "Input length 131393 exceeds the maximum allowed input length of 131040 tokens.", ContextError),
         (400, "Your request exceeded model token limit: 262144", ContextError),
         (400, "prompt too long; exceeded max context length by 918 tokens", ContextError),
+        (400, "max_tokens must be at least 1, got -52.", ContextError),
         (503, "litellm: Requested token count exceeds the model's maximum context length", ContextError),
         (500, "Context size has been exceeded.", PassingFaultError),
         (429, "Too many tokens a minute for this context length.", PassingFaultError),

@@ -231,6 +231,7 @@ def test_a_provider_that_is_down_ends_the_run_early(play):
         (["--model", "greedy", "--max-tokens", 10**30], "--max-tokens"),
         (["--model", "greedy", "--extra", '{"a":' * 5000 + "1" + "}" * 5000], "--extra"),
         (["--model", "greedy", "--name", "n" * 201], "--name"),
+        (["--model", "greedy", "--name", "\udcff"], "--name"),
         (["--model", "greedy", "--band", 0.8, 0.2], "--band"),
         (["--model", "greedy", "--level", 10], "from 0 to 9"),
         (["--model", "greedy", "--level", 0, "--count", 10**9], "--count"),

@@ -27,7 +27,7 @@ from replan.evaluate.flags import EpisodeFlags, SamplingFlags
 from replan.evaluate.graded import GradedRun
 from replan.evaluate.log import EpisodeLog, Header
 from replan.evaluate.resuming import playing, set_aside
-from replan.evaluate.run import RunFolder, check_size
+from replan.evaluate.run import HEADER, RunFolder, check_size
 from replan.evaluate.runner import Runner
 from replan.evaluate.selection import TaskFlags
 from replan.evaluate.served import served_game
@@ -37,6 +37,7 @@ from replan.worlds import world_pack
 SIGNAL = "signal.txt"
 
 MAX_CONCURRENCY = 4_096
+MAX_MODEL = 1_000  # characters
 MAX_NAME = 200
 
 
@@ -80,8 +81,8 @@ def command(
         Play against this replan server, instead of in process.
     """
     whole_number(concurrency, "--concurrency", 1, MAX_CONCURRENCY)
-    whole_number(len(model), "The length of --model", 1, 5 * MAX_NAME)
-    whole_number(len(name or " "), "The length of --name", 1, MAX_NAME)
+    _check_name(model, "--model", MAX_MODEL)
+    _check_name(name, "--name", MAX_NAME)
     check_band(*band or (0, 1))
     offered = world_pack(world, pack)
     asked = {option: value for option, value in asdict(episode).items() if value is not None}
@@ -93,7 +94,7 @@ def command(
     out = out or Path("runs", re.sub(r"[^\w.]+", "-", f"{world}-{selection.label(tasks)}-{header.title}"))
     if fresh and (kept := set_aside(out)):
         _tell(f"The earlier run is now in {kept}.")
-    if (unproven := sum(map(tasks.needs_proof, header.tasks))) and not out.exists():
+    if (unproven := sum(map(tasks.needs_proof, header.tasks))) and not (out / HEADER).exists():
         _tell(f"Generating and proving {counted(unproven, 'task')}.")
     with playing(out, header, tasks) as run:
         unfinished, reused = _resume(run, header)
@@ -108,6 +109,11 @@ def command(
                 on_episode=advance,
             ).play(unfinished)
     _report(GradedRun(out, episode.reward), reused, band, json)
+
+
+def _check_name(name: str | None, option: str, most: int) -> None:
+    if name is not None and not (0 < len(name) <= most and name.isprintable()):
+        raise ReplanError(f"{option} must have from 1 to {most:,} printable characters.")
 
 
 def _resume(run: RunFolder, today: Header) -> tuple[list[tuple[str, int]], dict[str, Any]]:

@@ -51,9 +51,13 @@ def set_aside(folder: Path) -> Path | None:
     if not (folder / HEADER).exists():
         return None
     folder = folder.resolve()
+    if Path.cwd().is_relative_to(folder):
+        raise ReplanError(f"--fresh moves {folder} aside, so run the command from outside it.")
     kept = next(path for n in count(1) if not (path := Path(f"{folder}.old-{n}")).exists())
     with _locked(folder):
-        return folder.rename(kept)
+        folder.rename(kept)
+    folder.mkdir()  # --out may be a link to it
+    return kept
 
 
 def _locked(folder: Path) -> AbstractContextManager[object]:

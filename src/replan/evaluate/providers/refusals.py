@@ -29,6 +29,7 @@ _FULL_CONTEXT = _any_of(
     # says "has been exceeded" when requests crowd each other out, which is no fault of the model's.
     "context[ _]?(length|size(?! has been exceeded)|window|limit)",
     "maximum (model|prompt|allowed input) length",  # vLLM, xAI, OpenRouter
+    "max_tokens must be at least 1, got [-0]",  # older vLLM, which allows a reply what the prompt leaves
     "(prompt|input) (is )?too long",  # Anthropic, Bedrock, Ollama
     "input token count .{0,40}exceeds|input tokens exceed",  # Gemini, Vertex, OpenAI
     "reduce the length of the messages",  # Groq, Cerebras

@@ -28,7 +28,7 @@ class ErrorInReplyError(Exception):
 def read_json(data: bytes) -> dict[str, Any]:
     """A body or an event. Half a character becomes a question mark, and NaN or an endless number, text."""
     value = json.loads(data.decode(errors="replace"), parse_constant=str, parse_int=_whole, strict=False)
-    value = json.loads(compact(value).encode(errors="replace"))
+    value = json.loads(compact(value).encode(errors="replace"), parse_constant=str)
     if not isinstance(value, dict):
         raise ValueError("it is not a JSON object")
     if value.get("error"):
