@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from replan import ReplanError
+from replan import ReplanError, load_run
 from replan.evaluate.pages import Pages
 from tests.browser.fixtures import browser, page, page_3d, viewing  # noqa: F401
 
@@ -32,18 +33,26 @@ def runs(tmp_path_factory):
     flags = ["--model", "greedy", "--pack", model / "tasks.jsonl.gz", "--out", greedy]
     subprocess.run([sys.executable, "-m", "replan", "eval", "port", *flags], check=True)
     made = json.loads((model / "run.json").read_text()) | {"model": "greedy", "rollouts": 1}
+    played = greedy / "episodes" / "0000-0.json"
+    played.write_text(json.dumps(json.loads(played.read_text()) | {"prompt_version": made["prompt_version"]}))
     (greedy / "run.json").write_text(json.dumps(made))  # the same versions, whatever today's are
     return [model, greedy]
+
+
+@contextmanager
+def static(folder):
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
 
 
 @pytest.fixture
 def site(runs, tmp_path):
     Pages(runs).write_site(tmp_path / "some" / "folder")
-    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/some/folder/"
-        server.shutdown()
+    with static(tmp_path) as url:
+        yield f"{url}some/folder/"
 
 
 def test_a_cell_opens_the_transcript_beside_each_plan(page, runs):  # noqa: F811
@@ -65,10 +74,44 @@ def test_a_cell_opens_the_transcript_beside_each_plan(page, runs):  # noqa: F811
         page.reload()
         expect(verdict).to_contain_text("missing")
 
-        page.get_by_role("link", name="Error").click()
+        page.get_by_role("link", name="Error", exact=True).click()
         expect(transcript).to_contain_text("HTTP 500")
         page.goto(f"{url}#/board/0/7/0")
         expect(page.get_by_text("There is no such episode")).to_be_visible()
+
+
+def test_the_report_says_where_the_reward_went_and_opens_its_example(page, site):  # noqa: F811
+    page.goto(site)
+    page.get_by_role("link", name=f"Report on {HOSTILE}").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(f"Report on {HOSTILE}")
+    losses = page.get_by_label("Where the reward went")
+    expect(losses.locator("tbody td")).to_contain_text(["Never submitted", "context limit", "0.500", "100%"])
+    expect(page.get_by_label("With k tries").locator("tbody tr").last).to_contain_text("1.000")
+    expect(page.get_by_label("Tasks that changed most")).to_contain_text(f"{HOSTILE} less greedy")
+    losses.get_by_role("link").click()
+    expect(page.get_by_label("Transcript")).to_contain_text("Out of context")
+    page.go_back()
+    expect(losses).to_be_visible()
+
+
+def test_a_live_episode_is_stepped_through_and_set_beside_hindsight(page, cli, out, tmp_path):  # noqa: F811
+    summary = cli("eval", "port", "--model", "greedy", "--live", "--limit", 1, "--out", out, "--json").json
+    [task] = load_run(out).pack
+    Pages([out]).write_site(tmp_path / "site")
+    with static(tmp_path / "site") as url:
+        page.goto(url)
+        expect(page.get_by_role("table", name="Ranking")).to_contain_text(
+            f"{summary['replanner_reward']:.3f}"
+        )
+        page.get_by_role("link", name=f"{summary['mean_reward']:.3f}").click()
+        stages, verdict = page.get_by_label("Stages"), page.get_by_label("Verdict")
+        expect(stages).to_contain_text(task.news[-1].text)
+        expect(verdict.locator("[data-figure=Reward] dd")).to_have_text(f"{summary['mean_reward']:.3f}")
+        stages.get_by_role("button", name="Stage 1").click()
+        expect(stages).to_contain_text("known at the start")
+        expect(verdict.locator("[data-figure=Reward]")).to_have_count(0)
+        stages.get_by_role("button", name="Hindsight").click()
+        expect(verdict.locator("[data-figure=Reward] dd")).to_have_text("1.000")
 
 
 def test_the_static_site_draws_a_plan_in_3d_from_any_folder(page_3d, site):  # noqa: F811
@@ -88,6 +131,7 @@ def test_a_site_is_updated_in_place_and_never_written_over_other_files(runs, tmp
     assert {str(path.relative_to(documents)) for path in documents.rglob("*.json")} == {
         "index.json",
         "0/0-0.json",
+        "0/report.json",
     }
     assert (tmp_path / "CNAME").read_text() == "mine"
     assert all(
