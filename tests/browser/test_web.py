@@ -27,12 +27,12 @@ def start(page, server):
 
 
 def call(page, tool, arguments):
-    """The reply, once it is shown."""
+    """The reply, once it is shown. A double click must make one call."""
     replies = page.locator("#calls pre")
     before = replies.count()
     page.get_by_role("radio", name=tool).check()
     page.get_by_label("Arguments").fill(arguments)
-    page.get_by_role("button", name="Call the tool").click()
+    page.get_by_role("button", name="Call the tool").dblclick(delay=100)
     expect(replies).to_have_count(before + 1)
     return json.loads(replies.first.inner_text())
 
@@ -74,3 +74,18 @@ def test_a_refused_reset_says_why_and_keeps_the_episode(page, server):
     expect(page.get_by_role("alert")).to_contain_text("not 999")
     assert "400" in page.faults.pop()
     assert call(page, "check_plan", '{"plan": []}')["checks_left"] == 9
+
+
+def test_try_environment_keeps_its_task_draft_and_episode_across_a_reload(page, server):
+    page.goto(server.url)
+    frame = page.frame_locator("iframe[title=Episode]")
+    draft, episode = frame.get_by_label("Plan as JSON"), frame.get_by_label("Episode", exact=True)
+    frame.locator(".rows a").click()
+    draft.fill(json.dumps(BEST_HOLD))
+    frame.get_by_role("button", name="Check", exact=True).click()
+    expect(episode).to_contain_text("9 checks left")
+    page.reload()
+    expect(episode).to_contain_text("9 checks left")
+    assert json.loads(draft.input_value()) == BEST_HOLD
+    frame.get_by_role("button", name="Submit", exact=True).click()
+    expect(episode).to_contain_text("1.000 reward")

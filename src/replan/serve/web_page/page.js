@@ -99,7 +99,7 @@ function change(changes) {
   sessionStorage.setItem(STORE, JSON.stringify(state));
 }
 
-/** Do one thing at a time, so that a double click spends one call, and show what went wrong. */
+/** Do one thing at a time, and show what went wrong. */
 async function attempt(job) {
   if (waiting) return;
   waiting = true;
@@ -135,5 +135,7 @@ for (const [id, job] of Object.entries({ reset, call })) {
     attempt(job);
   };
 }
+// On a live task, the second click of a double click would commit the next stage unseen.
+byId("run").onclick = (event) => event.detail < 2;
 byId("arguments").oninput = (event) => change({ draft: event.target.value });
 attempt(start);
