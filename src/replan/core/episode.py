@@ -1,7 +1,6 @@
 """The episode. Every route carries its calls to this one class, so they are read and limited alike."""
 
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -186,12 +185,13 @@ class Episode:
 
     def grade_fields(self) -> dict[str, Any] | None:
         """The grade as bounded JSON, once there is one. It gives the optimum's cost, never its plan."""
-        return deepcopy(self._submission.fields) if self._submission else None
+        return self._submission.fields if self._submission else None
 
     def forget(self) -> None:
         """Drop what grows with the plans and no client can ask for: the history, and the grade's lists."""
         self.history = []
-        self._submission = self._submission and self._submission.brief()
+        if self._submission:
+            self._submission.forget()
 
     def _play(self, call: Call, plan: object = None) -> Step:
         if self.done:

@@ -1,6 +1,8 @@
 """The submit that ends an episode, and all that can be asked about it afterwards."""
 
-from dataclasses import dataclass, replace
+import json
+import zlib
+from dataclasses import replace
 from typing import Any
 
 from replan.core.grading import Grade, grade
@@ -9,16 +11,27 @@ from replan.core.task import Task
 from replan.core.verdict import Verdict
 
 
-@dataclass(frozen=True)
 class Submission:
     """`answer` and `fields` are bounded whatever the plan. The grade lists everything."""
 
-    grade: Grade
-    answer: str
-    fields: dict[str, Any]
+    def __init__(self, grade: Grade, answer: str, fields: dict[str, Any]) -> None:
+        self.grade = grade
+        # A server keeps thousands, and those of bad plans repeat themselves.
+        self._packed = zlib.compress(json.dumps({"answer": answer, "fields": fields}).encode(), 1)
 
-    def brief(self) -> "Submission":
-        return replace(self, grade=replace(self.grade, violations=(), problems=(), verdict=None))
+    @property
+    def answer(self) -> str:
+        return str(self._unpacked()["answer"])
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return dict(self._unpacked()["fields"])
+
+    def forget(self) -> None:
+        self.grade = replace(self.grade, violations=(), problems=(), verdict=None)
+
+    def _unpacked(self) -> Any:
+        return json.loads(zlib.decompress(self._packed))
 
 
 def graded(task: Task, known: Task, plan: object, style: EpisodeStyle) -> Submission:
