@@ -36,7 +36,7 @@ def main():
     given = load.arguments(__doc__, episodes=1024)
     task = largest_task(world_pack(given.world, given.pack), "eval")
     kept_best, best = measure(given, "optimum", task, task.reference.optimal_plan)
-    kept_worst, worst = measure(given, "worst", task, worst_plans(task)[0])
+    kept_worst, worst = measure(given, "worst", task, worst_plans(task)[1])
     print(f"The worst plan takes {worst / best - 1:.1%} more.")
     load.conclude(
         all_kept=kept_best == kept_worst == given.episodes, at_most_a_tenth_more=worst <= 1.1 * best

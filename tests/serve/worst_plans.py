@@ -8,7 +8,7 @@ def largest_task(pack, split):
 
 
 def worst_plans(task):
-    """The first breaks the most rules."""
+    """The first breaks the most rules, and the second adds entry problems to that."""
     crowded = _CROWDED[task.world.name](task.public)
     odd = '\N{TRAIN}"\\' * 20
     junk = [{task.world.subject_key: f"{odd}{n}"} if n % 2 else {odd: n} for n in range(200)]
