@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from replan.core.dice import Dice
 from replan.core.drawer import DroppedError
 from replan.core.errors import ReplanError, shown
+from replan.core.live_tasks import revealed
 from replan.core.plans import EntryProblemError, Plan, read_whole
 from replan.core.solving import Limits, solve_within
 from replan.core.task import PublicTask, Reference, Task
@@ -56,13 +57,14 @@ class Generator(ABC, Generic[T]):
     version: int = 1
     previous: Generator[T] | None = None  # the version before, which keeps its ids working
     descriptions: Sequence[str]  # a sentence for each level, from 0
+    test_sets: Sequence[str] = ()  # further tiers, which only `replan build` drafts
 
     @abstractmethod
     def draft(self, tier: str, dice: Dice) -> T:
-        """A task of `level-N` that doing nothing does not solve. `DroppedError` asks for another try."""
+        """A task of `level-N` or a test set, which needs a plan. `DroppedError` asks for another try."""
 
-    def screen(self, tier: str, task: T, optimum: int, floor: int) -> None:
-        """Raise `DroppedError` if a proven draft is too easy. Which plan the solver picked is not told."""
+    def screen(self, tier: str, task: Task) -> None:
+        """Raise `DroppedError` if a proven draft is too easy. It may not read the optimal plan."""
         return
 
     def moves(self, task: T) -> Iterable[PlanChange[Any]]:
@@ -94,13 +96,14 @@ def generate(world: World[Any, Any], level: object, seed: object, live: bool = F
 def rebuild(world: World[Any, Any], task_id: str) -> Task:
     """The generated task with this id, proven."""
     generator, level, live = _read_id(world, task_id)
-    if live:
-        raise ReplanError(f"The {world.name} world generates no live tasks.")
     tier = f"level-{level}"
-    for draft in attempts(generator, tier, task_id):
+    for number, draft in enumerate(attempts(generator, tier, task_id)):
+        public = replace(draft, task_id=task_id, split="train", difficulty=tier)
         with suppress(DroppedError):
-            task = proven(world, replace(draft, task_id=task_id, split="train", difficulty=tier))
-            generator.screen(tier, task.public, task.reference.optimal_cost, task.reference.floor_cost)
+            if live:
+                return _live(world, public, Dice(f"{task_id} news {number}"))
+            task = proven(world, public)
+            generator.screen(tier, task)
             return task
     raise ReplanError(f"The {world.name} generator found no task for {task_id}. Take another seed.")
 
@@ -123,9 +126,23 @@ def proven(world: World[Any, Any], public: PublicTask) -> Task:
     return Task(world, public, reference)
 
 
+def _live(world: World[Any, Any], public: PublicTask, dice: Dice) -> Task:
+    """The draft with news that raises the optimum, so that no best first plan stays as good as it was.
+
+    Whether `replanner` meets the news depends on the plan that the solver picks, so an id cannot ask that.
+    """
+    task = revealed(world, public, dice)
+    whole = proven(world, task.whole.public).reference
+    if whole.optimal_cost <= proven(world, task.public).reference.optimal_cost:
+        raise DroppedError("the news costs nothing")
+    return Task(world, task.public, whole, task.news)
+
+
 def _id(world: World[Any, Any], generator: Generator[Any], level: object, seed: object, live: object) -> str:
     if not isinstance(live, bool):
         raise ReplanError(f"live must be true or false, not {shown(live)}.")
+    if live:
+        world.live()
     level = _up_to(level, "level", len(generator.descriptions) - 1)
     seed = _up_to(seed, "seed", MAX_SEED)
     return f"{world.name}-g{generator.version}-level-{level}-seed-{seed}{'-live' * live}"

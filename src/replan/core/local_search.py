@@ -1,17 +1,28 @@
-"""A fixed local search. The gap that it leaves measures how much a task's decisions interact."""
+"""A fixed local search. The gap that it leaves measures how much a task's decisions interact.
+
+Generators keep or drop drafts by that gap, so neither the search nor a world's moves may change.
+"""
 
 import math
+from collections.abc import Iterator
 
+from replan.core.drawer import DroppedError
 from replan.core.plans import Plan
 from replan.core.task import Task
 from replan.core.verdict import Verdict
 
 
 def local_search(task: Task) -> Plan:
-    """From greedy's plan, take each of the world's moves that gives a cheaper legal one, until none does."""
+    """Greedy's plan, improved until no move helps."""
+    *_, (plan, _) = descent(task, task.world.policies["greedy"](task.public))
+    return plan
+
+
+def descent(task: Task, plan: Plan) -> Iterator[tuple[Plan, float]]:
+    """The plan and its cost, and then each cheaper legal one that the world's moves, taken in turn, give."""
     world, public = task.world, task.public
-    plan = world.policies["greedy"](public)
     verdict = world.simulate(public, list(plan))
+    yield plan, _cost(verdict)
     moves = list(world.generator().moves(public))
     turn = failures = 0
     while failures < len(moves):
@@ -19,7 +30,21 @@ def local_search(task: Task) -> Plan:
         turn, failures = turn + 1, failures + 1
         if nearby is not None and _cost(tried := world.simulate(public, list(nearby))) < _cost(verdict):
             plan, verdict, failures = nearby, tried, 0
-    return plan
+            yield plan, verdict.cost
+
+
+def require_gaps(task: Task, plan: Plan, at_first: int, at_last: int) -> None:
+    """Drop a proven task unless a plan misses its optimum by so much, before and after the search.
+
+    Both are in percent of the reward's scale.
+    """
+    optimum = task.reference.optimal_cost
+    scale = optimum - task.reference.floor_cost + task.world.gap_k(task.public)
+    gaps = (100 * (cost - optimum) for _, cost in descent(task, plan))
+    if next(gaps) < max(at_first, at_last) * scale:
+        raise DroppedError("too easy for first come, first served")
+    if at_last and any(gap < at_last * scale for gap in gaps):
+        raise DroppedError("too easy for the local search")
 
 
 def _cost(verdict: Verdict) -> float:

@@ -5,11 +5,15 @@ from collections.abc import Iterable
 from replan.core.dice import Dice
 from replan.core.drawer import DroppedError
 from replan.core.generation import Generator, PlanChange
+from replan.core.local_search import require_gaps
+from replan.core.task import Task
 from replan.worlds.port.generator.moves import moves
+from replan.worlds.port.generator.puzzle import with_tight_dues
 from replan.worlds.port.generator.tiers import LEVELS, TIERS
 from replan.worlds.port.generator.timetable import undisturbed
 from replan.worlds.port.generator.troubles import upset
 from replan.worlds.port.occupancy import Occupancy
+from replan.worlds.port.plan import write_plan
 from replan.worlds.port.task import PortTask
 from replan.worlds.port.verdict import PortVerdict, Stay
 
@@ -18,23 +22,26 @@ class PortGenerator(Generator[PortTask]):
     """Invents a quay, books ships at it, and disrupts that."""
 
     descriptions = tuple(tier.description for tier in LEVELS)
+    test_sets = ("unseen", "hard")
 
     def draft(self, tier: str, dice: Dice) -> PortTask:
         """A task in which some ship cannot have its published berth."""
         shape = TIERS[tier]
         task = upset(undisturbed(shape, dice), shape, dice)
+        task = with_tight_dues(task, dice) if shape.tight_dues else task
         stays = _first_come(task)
         if not any(stay.moved or _waits(task, stay) for stay in stays):
             raise DroppedError("no ship is in another's way")
-        if sum(_waits(task, stay) for stay in stays) > shape.most_waiting:
-            raise DroppedError("the queue is too long for a quick proof")
+        if not shape.least_waiting <= sum(_waits(task, stay) for stay in stays) <= shape.most_waiting:
+            raise DroppedError("the queue is too short, or too long for a quick proof")
         return task
 
-    def screen(self, tier: str, task: PortTask, optimum: int, floor: int) -> None:
-        """Keep a task on which berthing in order of arrival loses the tier's share."""
-        lost, least = sum(stay.cost for stay in _first_come(task)) - optimum, TIERS[tier].least_gap
-        if 100 * lost < least * (optimum - floor + task.rules.gap_k):
-            raise DroppedError("too easy")
+    def screen(self, tier: str, task: Task) -> None:
+        """Keep a task on which the order of arrival, and then the local search, lose the tier's shares."""
+        assert isinstance(task.public, PortTask)
+        shape = TIERS[tier]
+        if shape.queue_gap:
+            require_gaps(task, write_plan(_first_come(task.public)), shape.queue_gap, shape.search_gap)
 
     def moves(self, task: PortTask) -> Iterable[PlanChange[PortVerdict]]:
         """Berth one or two ships again."""

@@ -12,7 +12,9 @@ class PortTier:
     sections: tuple[int, int]  # of the quay
     troubles: tuple[str, ...]
     most_waiting: int  # for a berth, in all, when ships berth in order of arrival. It keeps proofs quick
-    least_gap: int = 0  # that this order leaves to the optimum, in percent of the reward's scale
+    least_waiting: int = 0
+    queue_gap: int = 0  # that this order leaves to the optimum, in percent of the reward's scale
+    search_gap: int = 0  # that the local search then leaves
     metres: tuple[int, int] = (130, 250)
     stay: tuple[int, int] = (5, 14)
     load: float = 0.8  # the share of the quay that the timetable asks for
@@ -21,6 +23,7 @@ class PortTier:
     alongside: int = 0  # the most ships that are there at hour 0
     late_by: tuple[int, int] = (2, 12)
     lasts: tuple[int, int] = (8, 20)  # a closure, an outage or a gale
+    tight_dues: bool = False
 
 
 _0 = PortTier(
@@ -56,7 +59,7 @@ _3 = replace(
     cranes=0.45,
     load=0.8,
     most_waiting=50,
-    least_gap=1,
+    queue_gap=1,
 )
 _4 = replace(
     _3,
@@ -70,7 +73,7 @@ _4 = replace(
     lasts=(12, 30),
     load=0.7,
     most_waiting=70,
-    least_gap=5,
+    queue_gap=3,
 )
 _5 = replace(
     _4,
@@ -80,7 +83,7 @@ _5 = replace(
     troubles=(*_4.troubles, "gale"),
     metres=(130, 370),
     most_waiting=90,
-    least_gap=11,
+    queue_gap=11,
 )
 _6 = replace(
     _5,
@@ -89,7 +92,8 @@ _6 = replace(
     troubles=(*_5.troubles, "emergency", "late"),
     load=0.6,
     most_waiting=110,
-    least_gap=20,
+    queue_gap=20,
+    search_gap=1,
 )
 _7 = replace(
     _6,
@@ -99,7 +103,8 @@ _7 = replace(
     troubles=(*_6.troubles, "bunching"),
     late_by=(4, 20),
     most_waiting=130,
-    least_gap=32,
+    queue_gap=32,
+    search_gap=8,
 )
 _8 = replace(
     _7,
@@ -107,7 +112,8 @@ _8 = replace(
     ships=(23, 28),
     troubles=(*_7.troubles, "closure", "priority"),
     most_waiting=160,
-    least_gap=48,
+    queue_gap=48,
+    search_gap=18,
 )
 _9 = replace(
     _8,
@@ -115,8 +121,27 @@ _9 = replace(
     ships=(30, 36),
     troubles=(*_8.troubles, "bunching", "outage", "emergency"),
     most_waiting=190,
-    least_gap=70,
+    queue_gap=70,
+    search_gap=32,
+)
+
+# As large, and as hard for greedy and the local search, as the shipped eval split.
+_UNSEEN = replace(_7, description="", ships=(18, 34), most_waiting=160, queue_gap=18, search_gap=0)
+# One long jam with too few cranes and tight due hours, so that no part can be planned by itself.
+_HARD = replace(
+    _9,
+    description="",
+    ships=(30, 38),
+    sections=(22, 28),
+    troubles=(*_7.troubles, "bunching", "unscheduled", "unscheduled", *["priority"] * 9),
+    load=1.0,
+    cranes=0.42,
+    tight_dues=True,
+    least_waiting=350,
+    most_waiting=2000,
+    queue_gap=100,
+    search_gap=100,
 )
 
 LEVELS = (_0, _1, _2, _3, _4, _5, _6, _7, _8, _9)
-TIERS = {f"level-{number}": tier for number, tier in enumerate(LEVELS)}
+TIERS = {f"level-{number}": tier for number, tier in enumerate(LEVELS)} | {"unseen": _UNSEEN, "hard": _HARD}

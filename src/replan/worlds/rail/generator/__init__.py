@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from replan.core.dice import Dice
 from replan.core.drawer import DroppedError
 from replan.core.generation import Generator, PlanChange
+from replan.core.local_search import require_gaps
+from replan.core.task import Task
 from replan.worlds.rail import WORLD
 from replan.worlds.rail.generator.moves import moves
 from replan.worlds.rail.generator.routing import first_come
@@ -19,6 +21,7 @@ class RailGenerator(Generator[RailTask]):
     """Invents a line, lays a timetable on it, and disrupts that."""
 
     descriptions = tuple(tier.description for tier in LEVELS)
+    test_sets = ("unseen", "hard")
 
     def draft(self, tier: str, dice: Dice) -> RailTask:
         """A task that is known to have a legal plan, since proving that there is none takes long."""
@@ -33,6 +36,15 @@ class RailGenerator(Generator[RailTask]):
         if not least <= queued.cost <= most:
             raise DroppedError("the queue is too short or too long")
         return task
+
+    def screen(self, tier: str, task: Task) -> None:
+        """Keep a task with the tier's excess, on which the local search loses the tier's share."""
+        assert isinstance(task.public, RailTask)
+        shape = TIERS[tier]
+        if task.reference.optimal_cost - task.reference.floor_cost < shape.least_excess:
+            raise DroppedError("the trains are too little in each other's way")
+        if shape.search_gap:
+            require_gaps(task, first_come(task.public) or [], 0, shape.search_gap)
 
     def moves(self, task: RailTask) -> Iterable[PlanChange[RailVerdict]]:
         """Send one or two sets through the line again."""

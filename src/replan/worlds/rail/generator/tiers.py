@@ -13,6 +13,8 @@ class RailTier:
     troubles: tuple[str, ...]
     queue_cost: tuple[int, int]  # of sending trains in the timetable's order. The most keeps proofs quick
     most_blamed: int  # runs that break a rule when nothing is ordered
+    search_gap: int = 0  # that the local search leaves to the optimum, in percent of the reward's scale
+    least_excess: int = 0  # the optimum less the floor: what trains cost each other
     section_minutes: tuple[int, int] = (4, 12)
     periods: tuple[int, ...] = (60,)
     services: tuple[str, ...] = ("stopping",)  # each runs both ways once a period
@@ -93,6 +95,7 @@ _5 = replace(
     third_tracks=0.15,
     queue_cost=(290, 600),
     most_blamed=7,
+    search_gap=1,
 )
 _6 = replace(
     _5,
@@ -102,37 +105,61 @@ _6 = replace(
     services=("stopping", "express"),
     periods=(50, 60),
     double=0.4,
-    queue_cost=(450, 900),
+    queue_cost=(350, 650),
+    search_gap=3,
     most_blamed=8,
 )
 _7 = replace(
     _6,
-    description="18-21 trains, closer together. All four kinds of disruption at once.",
+    description="18-21 trains. All four kinds of disruption at once.",
     runs=(18, 21),
     points=(8, 10),
     troubles=(*_6.troubles, "slow"),
-    periods=(40, 50),
-    closed_for=(20, 40),
-    queue_cost=(700, 1300),
-    most_blamed=9,
+    periods=(45, 50, 60),
+    double=0.5,
+    closed_for=(25, 45),
+    queue_cost=(600, 1100),
+    most_blamed=8,
+    search_gap=5,
 )
 _8 = replace(
     _7,
-    description="22-26 trains. Adds a second closure.",
-    runs=(22, 26),
+    description="22-25 trains. Adds a second closure.",
+    runs=(22, 25),
     troubles=(*_7.troubles, "closed"),
-    double=0.5,
-    queue_cost=(1100, 2000),
+    double=0.55,
+    queue_cost=(950, 1700),
+    most_blamed=10,
 )
 _9 = replace(
     _8,
-    description="27-30 trains on a longer line, with longer closures.",
-    runs=(27, 30),
+    description="26-29 trains, closer together, on a longer line and with longer closures.",
+    runs=(26, 29),
     points=(9, 11),
+    periods=(40, 45, 50),
+    double=0.65,
     closed_for=(30, 55),
-    queue_cost=(1900, 3400),
-    most_blamed=10,
+    queue_cost=(2200, 5000),
+    most_blamed=14,
+    search_gap=15,
+)
+
+# As large, and about as hard for greedy and the local search, as the shipped eval split.
+_UNSEEN = replace(_9, description="", runs=(22, 31), queue_cost=(1800, 5000))
+# Two closures and two loops out, on a line with few places to wait.
+_HARD = replace(
+    _9,
+    description="",
+    runs=(28, 34),
+    troubles=(*_9.troubles, "track"),
+    double=0.55,
+    halts=0.5,
+    third_tracks=0,
+    queue_cost=(2500, 8000),
+    most_blamed=18,
+    search_gap=40,
+    least_excess=90,
 )
 
 LEVELS = (_0, _1, _2, _3, _4, _5, _6, _7, _8, _9)
-TIERS = {f"level-{number}": tier for number, tier in enumerate(LEVELS)}
+TIERS = {f"level-{number}": tier for number, tier in enumerate(LEVELS)} | {"unseen": _UNSEEN, "hard": _HARD}
