@@ -11,8 +11,8 @@ from msgspec import structs
 
 import replan
 from replan.build import Recipe, build
-from replan.build.candidates import problem_digest
 from replan.build.journal import Journal
+from replan.build.overlap import problem_digest
 from replan.build.proof import UNPROVEN, Job, code_digest, prove
 from replan.build.selection import EASIER, REPEATED
 from replan.cli import app

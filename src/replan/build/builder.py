@@ -1,22 +1,24 @@
 """One build, from a recipe to a pack."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 
 from replan.build.candidates import Candidate, Candidates
+from replan.build.drawers import open_drawer
 from replan.build.journal import Journal
+from replan.build.overlap import held_out_warnings, read_excluded
 from replan.build.proof import Proof
 from replan.build.recipe import Recipe
 from replan.build.report import figures, write_log
-from replan.build.selection import Selection
+from replan.build.selection import Shortlist
 from replan.build.workers import Workers, open_workers
 from replan.core.errors import ReplanError
 from replan.core.pack import Manifest
 from replan.core.pack_file import write_pack
-from replan.core.task import SPLITS
+from replan.core.task import Task
 from replan.worlds import WORLDS
 
 
@@ -34,32 +36,49 @@ def build(
     workers: int | None = None,
     ray: str | None = None,
     progress: Callable[[Status], None] = lambda _: None,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> Manifest:
-    """Write the pack to `out`, with `out.journal` to resume from and `out.log` of every candidate's fate."""
+    """Write the pack to `out`, with `out.journal` to resume from and `out.log` of every candidate's fate.
+
+    `warn` is given each of the manifest's warnings as soon as it is known.
+    """
     if out.is_dir():
         raise ReplanError(f"{out} is a folder. A pack is one file, such as {out / 'tasks.jsonl.gz'}.")
-    world = WORLDS[recipe.world]
-    drawer = world.drawer(recipe.record, None if recipe.held_out is None else frozenset(recipe.held_out))
+    drawer, excluded, early = open_drawer(recipe), read_excluded(recipe), held_out_warnings(recipe)
+    for warning in early:
+        warn(warning)
     with open_workers(workers, ray) as pool:
-        candidates = Candidates(recipe, Journal(Path(f"{out}.journal")), drawer)
+        candidates = Candidates(recipe, Journal(Path(f"{out}.journal")), drawer, excluded)
         selection = _prove(recipe, candidates, pool, progress)
     write_log(Path(f"{out}.log"), selection)
-    tasks = (candidates.task(pick.candidate) for split in SPLITS for pick in selection.kept(split))
-    return write_pack(
-        out, world, tasks, sources=drawer.sources, command=recipe.command, build=figures(recipe, selection)
-    )
+    found = figures(recipe, selection)
+    for warning in found["warnings"]:
+        warn(warning)
+    found["warnings"] = [*early, *found["warnings"]]
+    tasks = (task for split in recipe.splits for task in _kept(recipe, candidates, selection, split))
+    world = WORLDS[recipe.world]
+    return write_pack(out, world, tasks, sources=drawer.sources, command=recipe.command, build=found)
+
+
+def _kept(recipe: Recipe, candidates: Candidates, selection: Shortlist, split: str) -> Iterator[Task]:
+    kept = [pick.candidate for pick in selection.kept(split)]
+    if recipe.live and not recipe.levels:
+        kept.sort(
+            key=lambda candidate: candidate.id
+        )  # tiers take turns, so a task's index would tell its own
+    return map(candidates.task, kept)
 
 
 def _prove(
     recipe: Recipe, candidates: Candidates, pool: Workers, progress: Callable[[Status], None]
-) -> Selection:
+) -> Shortlist:
     """Prove what the selection waits for, and select again, until it waits for nothing."""
     queue: deque[Candidate] = deque()
     running: dict[Future[Proof], Candidate] = {}
     status = Status()
     while True:
         if not queue:
-            selection = Selection(recipe, candidates)
+            selection = Shortlist(recipe, candidates)
             status.wanted, status.passed = selection.size, selection.size - len(selection.waiting)
             progress(status)
             if not selection.waiting:

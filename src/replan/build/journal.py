@@ -5,6 +5,7 @@ and the code, so a proof made for anything else is never found.
 """
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -12,8 +13,13 @@ import msgspec
 from replan.build.proof import Proof
 from replan.core.errors import ReplanError
 from replan.core.files import replacing
+from replan.core.limits import MB
+from replan.core.pack_file import MAX_LINE_BYTES
 
 JOURNAL_FORMAT = 1
+MAX_JOURNAL_BYTES = 4_000 * MB
+
+_HEADER_BYTES = 200
 
 
 class _Header(msgspec.Struct):
@@ -32,21 +38,26 @@ class Journal:
         if not path.exists():
             with replacing(path) as draft:
                 draft.write_bytes(msgspec.json.encode(_Header(JOURNAL_FORMAT)))
-        header, *lines = path.read_bytes().split(b"\n")
-        self._check(header)
-        for line in lines:
-            with suppress(ValueError):  # a line that a kill cut short is proven again
-                entry = msgspec.json.decode(line, type=_Line)
-                self._proofs[entry.key] = entry.proof
+        if path.stat().st_size > MAX_JOURNAL_BYTES:
+            raise ReplanError(f"{path} is too large: a journal has at most {MAX_JOURNAL_BYTES // MB:,} MB.")
+        with path.open("rb") as file:
+            self._check(file.readline(_HEADER_BYTES))
+            for line in iter(partial(file.readline, MAX_LINE_BYTES), b""):
+                with suppress(ValueError, RecursionError):  # a line that a kill cut short is proven again
+                    entry = msgspec.json.decode(line, type=_Line)
+                    self._proofs[entry.key] = entry.proof
 
     def get(self, key: str) -> Proof | None:
         return self._proofs.get(key)
 
     def add(self, key: str, proof: Proof) -> None:
         self._proofs[key] = proof
-        with self._path.open("ab") as file:
-            # The line break comes first, so that a cut line cannot spoil the next.
-            file.write(b"\n" + msgspec.json.encode(_Line(key, proof)))
+        try:
+            with self._path.open("ab") as file:
+                # The line break comes first, so that a cut line cannot spoil the next.
+                file.write(b"\n" + msgspec.json.encode(_Line(key, proof)))
+        except OSError as error:  # a full disk names no file
+            raise OSError(error.errno, error.strerror, str(self._path)) from error
 
     def _check(self, header: bytes) -> None:
         try:

@@ -9,13 +9,12 @@ import msgspec
 
 from replan.build.proof import UNPROVEN
 from replan.build.recipe import Recipe
-from replan.build.selection import EASIER, Pick, Selection
+from replan.build.selection import EASIER, Pick, Shortlist
 from replan.core.errors import ReplanError
 from replan.core.files import replacing
-from replan.core.task import SPLITS
 
 
-def write_log(path: Path, selection: Selection) -> None:
+def write_log(path: Path, selection: Shortlist) -> None:
     with replacing(path) as draft:
         draft.write_bytes(msgspec.json.Encoder().encode_lines(map(_log_line, selection.picks)))
 
@@ -34,7 +33,7 @@ def _log_line(pick: Pick) -> dict[str, Any]:
     return line | costs | {"rewards": proof.rewards}
 
 
-def figures(recipe: Recipe, selection: Selection) -> dict[str, Any]:
+def figures(recipe: Recipe, selection: Shortlist) -> dict[str, Any]:
     """For the manifest. Raises if a split is short of a size that was asked for, or there is no task."""
     dropped = _reasons(selection.picks)
     return {
@@ -47,13 +46,15 @@ def figures(recipe: Recipe, selection: Selection) -> dict[str, Any]:
     }
 
 
-def _shortfalls(recipe: Recipe, selection: Selection) -> list[str]:
-    warnings = []
-    for split in SPLITS:
+def _shortfalls(recipe: Recipe, selection: Shortlist) -> list[str]:
+    warnings, source = [], "generator" if recipe.levels or recipe.test_sets else "record"
+    for split in recipe.splits:
         picks = [pick for pick in selection.picks if pick.split == split]
         kept, size = len(selection.kept(split)), recipe.size(split)
+        if recipe.tiers and not picks and recipe.asked(split) is None:
+            continue  # the split has none of these tiers
         if kept < size:
-            short = f"The record gives {kept} {split} tasks, not {size} ({_why(picks, split)})."
+            short = f"The {source} gives {kept} {split} tasks, not {size} ({_why(recipe, picks, split)})."
             if recipe.asked(split) is not None:
                 raise ReplanError(f"{short} Ask for --{split} {kept}: the proofs so far are kept.")
             warnings.append(short)
@@ -61,9 +62,9 @@ def _shortfalls(recipe: Recipe, selection: Selection) -> list[str]:
         for stratum in (stratum for where, stratum in selection.dry if where == split):
             own = [pick for pick in picks if pick.stratum == stratum]
             count = sum(not pick.dropped for pick in own)
-            warnings.append(f"In {split}, {stratum} ran dry at {count} tasks ({_why(own, split)}).")
+            warnings.append(f"In {split}, {stratum} ran dry at {count} tasks ({_why(recipe, own, split)}).")
     if not selection.kept():
-        raise ReplanError(" ".join(warnings))
+        raise ReplanError(" ".join(warnings) or "No split that is to be built has tasks of these tiers.")
     return warnings
 
 
@@ -71,7 +72,9 @@ def _reasons(picks: Iterable[Pick]) -> Counter[str]:
     return Counter(pick.dropped for pick in picks if pick.dropped)
 
 
-def _why(picks: list[Pick], split: str) -> str:
+def _why(recipe: Recipe, picks: list[Pick], split: str) -> str:
+    if not picks and recipe.tiers:
+        return "it has none in the tiers that were asked for"
     if not picks:
         return f"it has nothing to draw from {'in' if split == 'eval' else 'outside'} the held-out weeks"
     reasons = [f"{count} x {reason}" for reason, count in _reasons(picks).most_common(3)]

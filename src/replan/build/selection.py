@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from replan.build.candidates import Candidate, Candidates
+from replan.build.candidates import EXCLUDED, Candidate, Candidates
 from replan.build.proof import UNPROVEN
 from replan.build.recipe import Recipe
 
@@ -41,19 +41,18 @@ class Pick:
         return proof.reference.optimal_cost - proof.reference.floor_cost, -proof.rewards["greedy"]
 
 
-class Selection:
+class Shortlist:
     def __init__(self, recipe: Recipe, candidates: Candidates) -> None:
         self._candidates = candidates
         self._problems: set[bytes] = set()
         self.picks: list[Pick] = []
         self.dry: list[tuple[str, str]] = []  # the splits and strata that could not give their share
         # Eval is first, so that the size of another split cannot change it.
-        self._fill("eval", 2 * recipe.size("eval"))
-        self._fill("train", recipe.size("train"))
-        self._fill("starter", recipe.size("starter"))
+        for split in sorted(recipe.splits, key=lambda split: split != "eval"):
+            self._fill(split, recipe.size(split) * (2 if recipe.halves(split) else 1))
         self.size = len(self.kept())  # with the whole eval pool
         self.waiting = [pick.candidate for pick in self.kept() if pick.candidate.waiting]
-        if not self.waiting:
+        if not self.waiting and recipe.halves("eval"):
             self._halve(self.kept("eval"))
 
     def kept(self, split: str | None = None) -> list[Pick]:
@@ -81,6 +80,8 @@ class Selection:
             if not pick.dropped:
                 drops = 0
                 yield pick
+            elif pick.dropped == EXCLUDED:
+                drops = 0  # the stratum gave this task to another pack, so it is not dry
             elif (drops := drops + (_UNPROVEN_WEIGHT if pick.dropped == UNPROVEN else 1)) >= PATIENCE:
                 return
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median_low
 
-from replan.core.grading import REWARDS, Grade, grade
+from replan.core.baselines import played
+from replan.core.grading import Grade, grade
+from replan.core.rewards import LEGAL_FIRST
 from replan.core.task import SPLITS, Task
 
 _Grades = dict[str, dict[str, Grade]]  # by policy, then by reward
@@ -45,8 +47,13 @@ def survey(tasks: Iterable[Task]) -> list[SurveyRow]:
 
 
 def _grades(task: Task) -> _Grades:
+    if task.live:
+        names = task.world.policies
+        return {name: {it: played(task, name, it).grade or Grade() for it in LEGAL_FIRST} for name in names}
     plans = {name: policy(task.public) for name, policy in task.world.policies.items()}
-    return {name: {reward: grade(task, plan, reward) for reward in REWARDS} for name, plan in plans.items()}
+    return {
+        name: {reward: grade(task, plan, reward) for reward in LEGAL_FIRST} for name, plan in plans.items()
+    }
 
 
 def _row(split: str, tier: str, graded: Sequence[tuple[Task, _Grades]]) -> SurveyRow:
@@ -60,5 +67,5 @@ def _row(split: str, tier: str, graded: Sequence[tuple[Task, _Grades]]) -> Surve
 
 
 def _figures(grades: Sequence[dict[str, Grade]]) -> PolicyFigures:
-    means: dict[str, float] = {reward: fmean(it[reward].reward for it in grades) for reward in REWARDS}
+    means: dict[str, float] = {reward: fmean(it[reward].reward for it in grades) for reward in LEGAL_FIRST}
     return PolicyFigures(fmean(it["standard"].legal for it in grades), means)

@@ -19,8 +19,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from replan.build.proof import Job, Proof, prove
-from replan.core.errors import ReplanError, require_extra
+from replan.core.errors import ReplanError, require_extra, shown
 
+MAX_WORKERS = 100_000  # on a cluster
+
+_LOCAL_WORKERS = 64  # or four a core: each is a process with a solver in it
 _RESUME = "Run the same command to go on."
 
 
@@ -34,6 +37,9 @@ def open_workers(count: int | None, ray: str | None) -> AbstractContextManager[W
     """`count` defaults to every core. `ray` is a cluster's address, or "local" for an instance of our own."""
     if count is not None and count < 1:
         raise ReplanError(f"A build needs at least 1 worker, not {count}.")
+    most = MAX_WORKERS if ray not in (None, "local") else max(_LOCAL_WORKERS, 4 * _cores())
+    if count is not None and count > most:
+        raise ReplanError(f"A build here takes at most {most:,} workers, not {shown(count)}.")
     if ray is not None:
         require_extra("ray", "ray")
         return _on_ray(ray, count)

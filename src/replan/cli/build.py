@@ -12,11 +12,12 @@ from cyclopts import Parameter
 from rich.progress import MofNCompleteColumn, Progress
 
 from replan.build import Recipe, Status, build
-from replan.cli.common import JsonFlag, WorldName, err, print_json
+from replan.cli.common import JsonFlag, WorldName, err, print_json, say
 from replan.core.errors import ReplanError, shown
 from replan.core.pack import Manifest
 
 _LINE_SECONDS = 30
+_SEVERAL = Parameter(consume_multiple=1, negative="")
 
 
 def command(
@@ -27,7 +28,14 @@ def command(
     eval_: Annotated[int | None, Parameter(name="--eval")] = None,
     starter: int | None = None,
     record: Path | None = None,
-    held_out: Annotated[list[str] | None, Parameter(consume_multiple=1, negative="")] = None,
+    held_out: Annotated[list[str] | None, _SEVERAL] = None,
+    seed: int = 0,
+    tier: Annotated[list[str] | None, _SEVERAL] = None,
+    exclude: Annotated[list[str] | None, _SEVERAL] = None,
+    level: Annotated[list[str] | None, _SEVERAL] = None,
+    live: Annotated[bool, Parameter(negative="")] = False,
+    unseen: int | None = None,
+    hard: int | None = None,
     seconds: float = Recipe.seconds,
     workers: int | None = None,
     ray: Annotated[list[str] | None, Parameter(consume_multiple=(0, 1), negative="")] = None,
@@ -49,6 +57,20 @@ def command(
         A folder made by replan import, instead of the shipped record.
     held_out
         The ISO weeks that eval is drawn from, as in 4,7,15-17.
+    seed
+        Each seed draws other tasks. The shipped packs have seed 0.
+    tier
+        Only these tiers.
+    exclude
+        Leave out the tasks of these packs. A world's name stands for its shipped files.
+    level
+        Generate the train split at these levels, as in 0-3,5, instead of drawing from a record.
+    live
+        Make live tasks. Those of the held-out weeks form the split live, of 50 unless --eval is given.
+    unseen
+        Make only a test set, of this many invented tasks that are as hard as eval's.
+    hard
+        Make only a test set, of this many invented tasks that defeat a local search.
     seconds
         The limit for one proof, in the solver's deterministic seconds.
     workers
@@ -56,33 +78,49 @@ def command(
     ray
         Prove on the Ray cluster at this address. With none: at RAY_ADDRESS, or else on a local instance.
     """
-    weeks = None if held_out is None else _weeks(held_out)
-    recipe = Recipe(world, train, eval_, starter, record, weeks, seconds)
+    recipe = Recipe(
+        world,
+        train,
+        eval_,
+        starter,
+        record,
+        None if held_out is None else _numbers(held_out, "--held-out takes ISO weeks, as in 4,7,15-17"),
+        seconds,
+        seed=seed,
+        tiers=tuple(" ".join(tier or ()).replace(",", " ").split()),
+        exclude=tuple(exclude or ()),
+        levels=() if level is None else _numbers(level, "--level takes levels, as in 0-3,5"),
+        live=live,
+        unseen=unseen,
+        hard=hard,
+    )
     path = out or Path(f"{world}.jsonl.gz")
     address = None if ray is None else next(iter(ray), os.environ.get("RAY_ADDRESS") or "local")
     try:
         with _progress() as progress:
-            manifest = build(recipe, path, workers=workers, ray=address, progress=progress)
+            manifest = build(recipe, path, workers=workers, ray=address, progress=progress, warn=_warn)
     except KeyboardInterrupt:
         err.print("Stopped. Run the same command to go on.")
         raise
-    for warning in manifest.build["warnings"]:
-        err.print(warning, soft_wrap=True)
     if json:
         print_json({"pack": str(path), "counts": manifest.counts, **manifest.build})
     else:
         _summary(path, manifest)
 
 
-def _weeks(words: list[str]) -> tuple[int, ...]:
-    weeks: list[int] = []
+def _warn(warning: str) -> None:
+    err.print(warning, soft_wrap=True)
+
+
+def _numbers(words: list[str], expected: str) -> tuple[int, ...]:
+    numbers: dict[int, None] = {}
     for word in " ".join(words).replace(",", " ").split() or [""]:
         match = re.fullmatch(r"([0-9]{1,2})(?:-([0-9]{1,2}))?", word)
         span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else None
         if not span:
-            raise ReplanError(f"--held-out takes ISO weeks, as in 4,7,15-17, not {shown(word)}.")
-        weeks += span
-    return tuple(weeks)
+            raise ReplanError(f"{expected}, not {shown(word)}.")
+        numbers |= dict.fromkeys(span)
+    return tuple(numbers)
 
 
 @contextmanager
@@ -105,8 +143,8 @@ def _progress() -> Iterator[Callable[[Status], None]]:
 
 def _summary(path: Path, manifest: Manifest) -> None:
     counts = ", ".join(f"{count} {split}" for split, count in manifest.counts.items())
-    print(f"Wrote {path}: {counts}, from {manifest.build['candidates']} candidates.")
+    say(f"Wrote {path}: {counts}, from {manifest.build['candidates']} candidates.")
     if dropped := manifest.build["dropped"]:
-        print(f"Dropped (see {path}.log):")
+        say(f"Dropped (see {path}.log):")
         for reason, count in dropped.items():
-            print(f"{count:8}  {reason}")
+            say(f"{count:8}  {reason}")

@@ -1,0 +1,158 @@
+"""Other seeds, chosen tiers, excluded packs, levels, live tasks and test sets."""
+
+import shlex
+from dataclasses import replace
+from datetime import date
+from itertools import islice
+
+import pytest
+
+import replan
+from replan.build import Recipe, build
+from replan.build.candidates import EXCLUDED, EXCLUDED_PROBLEM
+from replan.build.drawers import open_drawer
+from replan.build.overlap import held_out_warnings, problem_digest
+from replan.build.proof import proof_sources
+from replan.cli import app
+from replan.core.baselines import replanner_reward
+from replan.worlds import WORLDS
+
+STARTER = Recipe("port", train=0, eval=0, starter=4, seconds=2)
+
+
+@pytest.fixture
+def built(tmp_path):
+    def built(recipe, name="pack.gz"):
+        build(recipe, tmp_path / name, workers=1)
+        return replan.load_pack(tmp_path / name)
+
+    return built
+
+
+def problems(pack):
+    return {problem_digest(task.whole.public) for task in pack}
+
+
+def run(command, out):
+    app([*shlex.split(command)[1:], "--out", str(out), "--workers", "1"], result_action="return_value")
+
+
+def test_seed_0_gives_the_shipped_tasks_and_each_other_seed_new_ones(built):
+    shipped = replan.load_pack("port")
+    packs = [built(replace(STARTER, seed=seed), f"{seed}.gz") for seed in range(3)]
+    assert packs[0].ids() == shipped.ids("starter")[:4]
+    assert not any(task_id in shipped for pack in packs[1:] for task_id in pack.ids())
+    assert len(set().union(*map(problems, packs))) == 12
+    assert {task.public.week_start_utc for task in packs[1]} != {
+        task.public.week_start_utc for task in packs[2]
+    }
+
+
+def test_another_seed_keeps_eval_apart_from_training():
+    drawer = open_drawer(Recipe("rail", seed=5))
+    for split in "train", "eval":
+        ids = list(islice(drawer.candidates(split, "loop"), 50))
+        weeks = {date.fromisoformat(task_id[5:15]).isocalendar().week for task_id in ids}
+        assert {week in (4, 7, 11, 17, 22, 25) for week in weeks} == {split == "eval"}
+
+
+def test_a_tier_narrows_every_split_and_leaves_out_those_without_it(built):
+    pack = built(Recipe("watched", train=5, eval=2, tiers=("busy",)))
+    assert (pack.counts, pack.tiers(), pack.manifest.build["warnings"]) == (
+        {"train": 5, "eval": 2},
+        ["busy"],
+        [],
+    )
+
+
+def test_a_tier_covers_each_quay_and_may_be_the_real_one():
+    assert sorted(open_drawer(Recipe("port", tiers=("storm",))).strata("train")) == ["24B-storm", "36A-storm"]
+    real = open_drawer(Recipe("rail", tiers=("real",)))
+    assert (real.strata("train"), len(real.fixed("train"))) == ([], 4)
+
+
+def test_an_excluded_pack_shares_no_id_or_problem_however_many_tasks_it_has(built, tmp_path, monkeypatch):
+    recipe = Recipe("watched", train=30, eval=0, starter=0, tiers=("busy",))
+    first = built(recipe, "first.gz")
+    monkeypatch.setattr("replan.build.selection.PATIENCE", 25)
+    second = built(replace(recipe, train=5, exclude=(str(tmp_path / "first.gz"),)))
+    assert problems(first).isdisjoint(problems(second))
+    assert second.manifest.build["dropped"][EXCLUDED] == 30
+    assert "--exclude first.gz " in second.manifest.command
+    monkeypatch.setattr("replan.build.selection.PATIENCE", 200)
+    again = built(replace(recipe, train=30, seed=1, exclude=(str(tmp_path / "first.gz"),)))
+    assert problems(first).isdisjoint(problems(again))
+    assert again.manifest.build["dropped"][EXCLUDED_PROBLEM] > 0
+
+
+@pytest.mark.parametrize(
+    ("world", "weeks", "warned"),
+    [("rail", (4, 7, 11), True), ("rail", (3, 4, 7, 11, 17, 22, 25), False), ("port", (5, 6, 7), True)],
+)
+def test_held_out_weeks_that_open_shipped_eval_days_are_warned_of(world, weeks, warned):
+    assert bool(held_out_warnings(Recipe(world, held_out=weeks))) == warned
+    assert held_out_warnings(Recipe(world, train=0, starter=0, held_out=weeks)) == []
+
+
+def test_the_warning_is_printed_and_kept_in_the_manifest(tmp_path, capsys):
+    run("replan build port --train 0 --eval 0 --starter 1 --held-out 1", tmp_path / "pack.gz")
+    [warning] = replan.load_pack(tmp_path / "pack.gz").manifest.build["warnings"]
+    assert "shipped eval split open to training" in warning
+    assert capsys.readouterr().err.startswith(warning)
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_levels_take_turns_and_hold_the_tasks_that_their_ids_rebuild(built, tmp_path, live):
+    pack = built(Recipe("rail", train=4, levels=(1, 0), seed=2, live=live))
+    wanted = [replan.generate("rail", level, 2_000_000 + n, live) for n in range(2) for level in range(2)]
+    assert [(task.public, task.news) for task in pack] == [(task.public, task.news) for task in wanted]
+    run(pack.manifest.command, tmp_path / "again.gz")
+    assert (tmp_path / "again.gz").read_bytes() == (tmp_path / "pack.gz").read_bytes()
+
+
+def test_live_tasks_tell_nothing_by_name_and_come_back_from_the_journal(built, tmp_path):
+    recipe = Recipe("rail", train=0, starter=3, eval=0, live=True)
+    pack, first = built(recipe), (tmp_path / "pack.gz").read_bytes()
+    assert pack.ids() == sorted(pack.ids())
+    for task in pack:
+        assert (task.id[:10], task.split, task.tier, task.live) == ("rail-live-", "starter", "live", True)
+        assert replanner_reward(task) > 0.2
+    proofs = []
+    build(recipe, tmp_path / "pack.gz", workers=1, progress=lambda status: proofs.append(status.proofs))
+    assert (max(proofs), (tmp_path / "pack.gz").read_bytes()) == (0, first)
+
+
+def test_a_journal_is_stale_once_shared_code_changes():
+    names = {"/".join(source.parts[-2:]) for source in proof_sources(WORLDS["port"])}
+    assert {
+        "worlds/cpsat.py",
+        "core/grading.py",
+        "core/rewards.py",
+        "port/solver.py",
+        "build/proof.py",
+    } <= names
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("port --seed -1", "--seed must be a whole number from 0"),
+        ("port --seconds inf", "at most 86400"),
+        ("port --workers 1000000", "at most .* workers"),
+        ("port --tier gale", "Unknown tier 'gale'. Choose from: standard, busy"),
+        ("rail --exclude port", "is a port pack"),
+        ("rail --exclude nowhere.gz", "neither a pack file nor a world"),
+        ("rail --level 8-10", "from 0 to 9, not 10"),
+        ("rail --level easy", "--level takes levels"),
+        ("rail --level 1 --eval 5", "--eval does not apply"),
+        ("rail --hard 5 --train 5", "--train does not apply"),
+        ("rail --hard 0", "nothing to build"),
+        ("watched --level 1", "has no levels"),
+        ("watched --live", "has no live play"),
+    ],
+)
+def test_bad_options_are_refused_before_anything_is_written(options, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(replan.ReplanError, match=message):
+        app(["build", *options.split()])
+    assert list(tmp_path.iterdir()) == []
