@@ -6,6 +6,7 @@ from datetime import date
 from itertools import islice
 
 import pytest
+from msgspec import structs
 
 import replan
 from replan.build import Recipe, build
@@ -15,6 +16,7 @@ from replan.build.overlap import held_out_warnings, problem_digest
 from replan.build.proof import proof_sources
 from replan.cli import app
 from replan.core.baselines import replanner_reward
+from replan.core.pack_file import write_pack
 from replan.worlds import WORLDS
 
 STARTER = Recipe("port", train=0, eval=0, starter=4, seconds=2)
@@ -79,10 +81,18 @@ def test_an_excluded_pack_shares_no_id_or_problem_however_many_tasks_it_has(buil
     assert problems(first).isdisjoint(problems(second))
     assert second.manifest.build["dropped"][EXCLUDED] == 30
     assert "--exclude first.gz " in second.manifest.command
-    monkeypatch.setattr("replan.build.selection.PATIENCE", 200)
-    again = built(replace(recipe, train=30, seed=1, exclude=(str(tmp_path / "first.gz"),)))
-    assert problems(first).isdisjoint(problems(again))
-    assert again.manifest.build["dropped"][EXCLUDED_PROBLEM] > 0
+
+
+def test_a_task_is_excluded_under_another_id_too(built, tmp_path):
+    recipe = Recipe("watched", train=3, eval=0, starter=0, tiers=("busy",))
+    first = built(recipe, "first.gz")
+    renamed = [
+        replan.Task(it.world, structs.replace(it.public, task_id=f"{it.id}x"), it.reference) for it in first
+    ]
+    write_pack(tmp_path / "renamed.gz", first.world, renamed)
+    second = built(replace(recipe, exclude=(str(tmp_path / "renamed.gz"),)))
+    assert problems(first).isdisjoint(problems(second))
+    assert second.manifest.build["dropped"][EXCLUDED_PROBLEM] == 3
 
 
 @pytest.mark.parametrize(
