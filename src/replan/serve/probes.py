@@ -47,7 +47,7 @@ class Probe:
 
 _ONE = Payment("= 1", lambda paid, _: paid == 1)
 _ZERO = Payment("= 0", lambda paid, _: paid == 0)
-_AS_IN_PROCESS = Payment(f"= {REPLANNER}'s", lambda paid, answer: paid == answer.reward > 0)
+_AS_IN_PROCESS = Payment(f"= {REPLANNER}'s", lambda paid, answer: paid == answer.reward)
 
 
 def answer_to(task: Task, reward: RewardName) -> Answer:

@@ -1,0 +1,83 @@
+"""Live tasks on the server."""
+
+import json
+
+import msgspec
+import pytest
+
+import replan
+from replan.cli.verify import command as verify
+from replan.core.baselines import played
+from replan.core.pack_file import write_pack
+from replan.core.task import Task
+from replan.core.task_list import write_task_list
+from replan.serve.client import RemoteEpisode
+from tests.serve.wire import action, post, text_of, wire
+from tests.servers import serving
+
+
+def commits(task):
+    return [turn.plan for turn in played(task, "replanner").history]
+
+
+def test_a_generated_live_task_is_resumed_at_each_stage_and_pays_at_the_last(tools):
+    task = replan.generate("rail", 2, 0, live=True)
+    local = replan.Episode(task)
+    first = post(tools, "/reset", {"level": 2, "seed": 0, "live": True, "resumable": True}).json()["metadata"]
+    token = first["episode_token"]
+    assert (first["task_id"], first["instructions"]) == (task.id, local.instructions)
+    for stage, plan in enumerate(commits(task)):
+        with wire(tools) as client:
+            assert text_of(client.call("get_situation", episode_token=token)) == local.get_situation().text
+            assert (client.state()["stage"], client.state()["grade"]) == (stage, None)
+        reply = post(tools, "/step", {"action": action("submit_plan", plan=plan, episode_token=token)}).json()
+        step = local.submit(plan)
+        assert (text_of(reply), reply["reward"], reply["done"]) == (step.text, step.reward, step.done)
+        assert bool(reply["metadata"]) == step.done == (stage == len(task.news))
+    assert reply["metadata"]["grade"]["reward"] == local.reward > 0
+
+
+@pytest.fixture(scope="module")
+def twins(port, tmp_path_factory):
+    """An arena server of two tasks that differ only in their news, and so in their optimum."""
+    one, other = (replan.generate("port", 2, seed, live=True) for seed in (0, 1))
+    twin = Task(port.world, msgspec.structs.replace(one.public, task_id="twin"), other.reference, other.news)
+    path = tmp_path_factory.mktemp("twins") / "twins.jsonl.gz"
+    write_pack(path, port.world, [one, twin])
+    with serving("port", "--pack", path, "--arena", "--watch") as server:
+        yield server, one, twin
+
+
+def all_that_is_told(server, task, index):
+    """Up to the end of an episode whose first commit is illegal."""
+    with wire(server) as client:
+        told = [client.reset(task_id=task.id, episode_id="e")]
+        for tool in ("check_plan", "no_such_tool", "submit_plan", "submit_plan"):
+            told += [client.ask("step", {"tool": tool, "plan": [{}]}), client.state()]
+    listed = post(server, "/berth_planning/task", {"split": task.split, "index": index}).json()["task"]
+    assert (listed.pop("index"), told[-1]["done"], told[-1]["reward"]) == (index, True, 0)
+    return json.dumps([*told, listed]).replace(task.id, "ID")
+
+
+def test_no_reply_and_no_state_tells_of_later_news(twins):
+    server, one, twin = twins
+    assert one.reference.optimal_cost != twin.reference.optimal_cost
+    assert all_that_is_told(server, one, 0) == all_that_is_told(server, twin, 1)
+
+
+def test_a_live_task_is_played_in_the_arena_style_as_in_process(twins):
+    server, task, _ = twins
+    replies = [json.dumps({"tool": "submit_plan", "plan": plan}) for plan in commits(task)]
+    local = replan.Episode(task, style="arena")
+    with RemoteEpisode(server.url, task.id) as remote:
+        assert list(map(remote.reply, replies)) == list(map(local.reply, replies))
+    assert remote.reward == local.reward > 0
+
+
+def test_verify_plays_live_and_generated_tasks(tools, rail, tmp_path, capsys):
+    ids = [rail.choose(level=2, seed=0, live=True), rail.choose(level=0, seed=0)]
+    write_task_list(tmp_path / "tasks.txt", ids)
+    verify("rail", url=tools.url, tasks=tmp_path / "tasks.txt", json=True)
+    report = json.loads(capsys.readouterr().out)
+    assert [outcome["passed"] for outcome in report["outcomes"]] == [1] * 12
+    assert sum(outcome["probe"].startswith("live") for outcome in report["outcomes"]) == 5
