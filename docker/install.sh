@@ -8,9 +8,9 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 case $target in
-    # These are for OpenEnv's web page, model-judged rubrics and command line, and for replan's board.
+    # These are for OpenEnv's own web page, model-judged rubrics and command line, and for replan's board.
     arena) printf '%s\n' gradio openai huggingface-hub typer numpy ;;
-    full) ;;
+    full) echo gradio ;;
     *) echo "install.sh: the target is arena or full, not $target" >&2; exit 2 ;;
 esac >"$scratch/excludes.txt"
 

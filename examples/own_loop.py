@@ -16,6 +16,8 @@ while not episode.done:
     for call in message.tool_calls or []:
         step = episode.step(call.function.name, call.function.arguments, cut_off=cut_off)
         messages.append({"role": "tool", "tool_call_id": call.id, "content": step.text})
+        if step.refused:
+            call.function.arguments = "{}"  # servers refuse a history that has broken JSON in it
     if not message.tool_calls:
         messages.append({"role": "user", "content": episode.reply(message.content, cut_off=cut_off).text})
 print(episode.reward)

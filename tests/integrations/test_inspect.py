@@ -28,7 +28,9 @@ def run(tmp_path, monkeypatch):
         [log] = evaluate(
             f"replan/{task.world.name}",
             model=get_model("mockllm/model", custom_outputs=outputs, memoize=False),
-            task_args={"tasks": str(tmp_path / "ids.txt"), **arguments},
+            task_args=arguments
+            if "level" in arguments
+            else {"tasks": str(tmp_path / "ids.txt"), **arguments},
             message_limit=message_limit,
             log_dir=str(tmp_path / "logs"),
             log_realtime=False,
@@ -63,6 +65,10 @@ def test_an_episode_is_the_same_as_in_process(run, world):
     assert (score.value, score.explanation) == (1, "submitted")
     [offered, *_] = [event.tools for event in sample.events if event.event == "model"]
     assert [tool.name for tool in offered] == ["get_situation", "check_plan", "submit_plan"]
+    for tool in offered:  # what strict mode asks for
+        schema = tool.parameters
+        assert (schema.required, schema.additionalProperties) == (list(schema.properties), False)
+        assert all(argument.type == "string" for argument in schema.properties.values())
 
 
 @pytest.fixture
@@ -93,3 +99,14 @@ def test_a_call_that_was_cut_off_is_not_submitted(run, task):
     half.choices[0].stop_reason = "max_tokens"
     _, score = run(task, [half, call("submit_plan", plan=best)])
     assert (score.value, score.metadata["calls_used"]) == (1, 2)
+
+
+def test_a_level_and_a_seed_name_a_live_task_that_is_played_to_its_end(run):
+    episode, outputs = replan.Episode(replan.generate("port", 3, 1, live=True)), []
+    while not episode.done:
+        plan = replan.policy(episode, "greedy")
+        outputs.append(call("submit_plan", plan=plan))
+        episode.submit(plan)
+    sample, score = run(episode.task, outputs, level=3, seed=1, count=1, live=True)
+    assert (sample.id, score.value) == (episode.task.id, episode.reward)
+    assert score.metadata["calls_used"] == len(outputs) > 1

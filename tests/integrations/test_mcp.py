@@ -63,8 +63,20 @@ def test_starting_an_unfinished_task_again_does_not_refill_its_checks():
 
 
 @pytest.mark.parametrize(
-    "choice", [{"task": "a"}, {"task_id": []}, {"split": {}}, {"index": -1}, {"seed": "x"}]
+    "choice", [{"task": "a"}, {"task_id": []}, {"split": {}}, {"index": -1}, {"seed": "x"}, {"level": 10}]
 )
 def test_a_wrong_choice_of_task_is_named(choice):
     with pytest.raises(replan.ReplanError):
         McpSession(replan.load_pack("rail"), EpisodeOptions()).call("start_episode", choice)
+
+
+def test_a_generated_live_task_goes_on_until_its_last_submit():
+    session = McpSession(replan.load_pack("port"), EpisodeOptions())
+    choice = {"level": 3, "seed": 0, "live": True, "task_id": "", "split": None}  # strict modes fill in all
+    episode = replan.Episode(replan.generate("port", 3, 0, live=True))
+    assert session.call("start_episode", choice).text.endswith(episode.prompt)
+    while not episode.done:
+        assert ("News has come" in session.call("start_episode", choice).text) == (episode.stage > 0)
+        arguments = {"plan": replan.policy(episode, "greedy")}
+        assert session.call("submit_plan", arguments) == episode.step("submit_plan", arguments)
+    assert episode.stage > 0

@@ -74,6 +74,71 @@ def test_only_the_first_submission_pays(task):
     assert environment.get_reward() == replan.grade(task, [], "dense").reward < 1
 
 
+@pytest.mark.parametrize("arguments", [{}, {"orders": []}, {"plan": None}, {"self": 1, "name": "x"}])
+def test_a_call_with_the_wrong_keys_reaches_the_episode_and_costs_a_call(task, arguments):
+    environment, episode = started(task), replan.Episode(task)
+    for tool in ("check_plan", "submit_plan", "get_situation"):
+        assert getattr(environment, tool)(**arguments) == episode.step(tool, arguments).text
+    assert (environment.episode.calls_used, environment.episode.done) == (3, False)
+    environment.submit_plan(plan=task.reference.optimal_plan, reason="It is the best.")
+    assert environment.get_reward() == 1
+
+
+def test_a_live_task_pays_at_its_last_submit():
+    [row] = task_rows("port/level-3", 1, live=True)
+    environment = environment_factory("port")()
+    assert (environment.reset(**row), row["live"]) == (None, True)
+    while not environment.episode.done:
+        assert environment.get_reward() == 0
+        environment.submit_plan(replan.policy(environment.episode, "greedy"))
+    assert environment.episode.stage > 0
+    assert environment.get_reward() > 0
+
+
+def test_a_level_gives_fresh_tasks_that_the_seed_repeats():
+    def ids(seed):
+        rows = task_rows({"rail/level-0": 1, "port/level-1": 2}, 6, seed=seed)
+        assert [row["tier"] for row in rows] == ["level-1", "level-0", "level-1"] * 2
+        return [row["task_id"] for row in rows]
+
+    assert ids(0) == ids(0)
+    assert len({*ids(0), *ids(1)}) == 12
+
+
+def test_a_row_may_name_a_level_and_a_seed():
+    assert environment_factory("port")().reset(level=0, seed=7, task_id=None) == (
+        replan.Episode(replan.generate("port", 0, 7)).prompt
+    )
+
+
+def test_a_level_that_your_pack_holds_is_taken_from_it(tmp_path):
+    task = replan.generate("port", 0, 7)
+    write_pack(tmp_path / "own", task.world, [task])
+    assert [row["task_id"] for row in task_rows("port/level-0", packs={"port": tmp_path / "own"})] == [
+        task.id
+    ]
+
+
+def test_a_listed_id_is_used_or_is_an_error():
+    pack = replan.load_pack("port")
+    ids = [pack.ids("train", "busy")[0], pack.ids("starter")[0], replan.generate("port", 0, 7).id]
+    assert sorted(row["task_id"] for row in task_rows("port", tasks=ids)) == sorted(ids)
+    for mix, more, keywords, message in [
+        ("port", pack.ids("eval")[:1], {}, "held out"),
+        ("port/busy", [], {}, "leave out port/starter"),
+        ("port", [], {"split": "train"}, "leave out port/starter"),
+        ("port", [], {"size": 2}, "would leave out"),
+        ({"port": 1, "rail": 1}, [], {}, "rail has no tasks in the list"),
+    ]:
+        with pytest.raises(replan.ReplanError, match=message):
+            task_rows(mix, tasks=ids + more, **keywords)
+
+
+def test_by_default_there_are_rows_enough_for_every_listed_id():
+    ids = [*replan.load_pack("port").ids("train")[:5], replan.load_pack("rail").ids("train")[0]]
+    assert {row["task_id"] for row in task_rows({"port": 1, "rail": 1}, tasks=ids)} == set(ids)
+
+
 def test_the_limits_hold_although_trl_never_stops(task):
     environment = started(task, max_checks=1, max_calls=3)
     assert "feasible" in environment.check_plan([])
@@ -151,6 +216,12 @@ def test_your_own_pack(task, tmp_path):
         ("rail", {"size": 0}, "size"),
         ("rail", {"tasks": ["missing"]}, "Unknown task"),
         ("rail", {"packs": {"rial": "pack.gz"}}, "Unknown world in packs"),
+        ("rail", {"size": 10**9}, "size"),
+        ("rail/level-0", {}, "needs a size"),
+        ("rail/level-10", {"size": 1}, "from 0 to 9"),
+        ("rail", {"live": True}, "needs a level"),
+        (["rail"], {}, "dict of weights"),
+        ("rail", {"checks": 3}, "Unknown option"),
         ("rail", {"style": "arena"}, "tool calls"),
     ],
 )

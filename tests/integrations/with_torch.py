@@ -1,6 +1,4 @@
-"""Real training steps on the CPU. The default tests leave this file out, since it needs the extra `trl`:
-
-    pytest -n0 -s tests/integrations/with_torch.py
+"""Real training steps on the CPU. `.ci/trainers` runs this file, which needs the extra `trl`.
 
 A model of two small layers learns a few exported conversations by heart, which is enough to call the tools
 and to earn rewards that differ. Then the example trains it.
@@ -20,11 +18,13 @@ from trl.chat_template_utils import qwen2_5_chat_template
 import replan
 from examples.train_grpo import make_trainer
 from replan.core.options import EpisodeOptions
+from replan.core.pack_file import write_pack
 from replan.core.replies import TOOLS
 from replan.integrations.trl import environment_factory
 from replan.publish.sft import write_sft
 
 WORLDS = ("rail", "port")
+IDS = [replan.generate(world, 0, seed).id for world in WORLDS for seed in (0, 1)]
 ON_CPU = {"use_cpu": True, "bf16": False, "gradient_checkpointing": False, "save_strategy": "no"}
 
 
@@ -39,7 +39,12 @@ def conversations(tmp_path_factory):
     written = []
     for world in WORLDS:
         pack, path = replan.load_pack(world), folder / f"{world}.jsonl"
-        write_sft(path, pack, pack.ids("starter")[:2], EpisodeOptions(max_checks=3, max_calls=6))
+        write_sft(
+            path,
+            pack,
+            [task_id for task_id in IDS if pack.offers(task_id)],
+            EpisodeOptions(max_checks=3, max_calls=6),
+        )
         written += path.read_text().splitlines()
     (folder / "both.jsonl").write_text("\n".join(written))
     loaded = load_dataset("json", data_files=str(folder / "both.jsonl"), split="train", cache_dir=str(folder))
@@ -110,11 +115,22 @@ def test_datasets_loads_the_conversations_unchanged(conversations):
     assert list(loaded) == rows
 
 
+def trainer_for(model, folder, flags):
+    flags += f" --model {model} --output_dir {folder} --num_generations 4 --per_device_train_batch_size 8"
+    flags += " --max_completion_length 300 --learning_rate 1e-4 --logging_steps 1 --temperature 0.8"
+    on_cpu = [word for name, value in ON_CPU.items() for word in (f"--{name}", str(value))]
+    return make_trainer(on_cpu + flags.split())
+
+
+def logged(trainer):
+    return [entry for entry in trainer.state.log_history if "reward" in entry]
+
+
 def test_grpo_steps_play_episodes_and_change_the_weights(warm_model, tmp_path):
-    flags = f"--model {warm_model} --output_dir {tmp_path} --mix rail/starter port/starter --max_steps 3"
-    flags += " --num_generations 4 --per_device_train_batch_size 8 --max_completion_length 1000"
-    flags += " --shuffle_dataset False --learning_rate 1e-4 --logging_steps 1 --temperature 0.8"
-    trainer = make_trainer(flags.split() + [word for k, v in ON_CPU.items() for word in (f"--{k}", str(v))])
+    (tmp_path / "ids").write_text("\n".join(IDS))
+    trainer = trainer_for(
+        warm_model, tmp_path, f"--tasks {tmp_path}/ids --max_steps 3 --shuffle_dataset False"
+    )
     before = [weights.clone() for weights in trainer.model.parameters()]
     trainer.train()
 
@@ -123,9 +139,37 @@ def test_grpo_steps_play_episodes_and_change_the_weights(warm_model, tmp_path):
     episodes = [environment.episode for environment in trainer.environments]
     assert [episode.task for episode in episodes] == [episodes[0].task] * 4 + [episodes[4].task] * 4
     assert {episode.task.world.name for episode in episodes} == set(WORLDS)
-    assert {episode.options.reward for episode in episodes} == {"dense"}
-    steps = [entry for entry in trainer.state.log_history if "reward" in entry]
+    assert {episode.options.reward for episode in episodes} == {"repaired"}
+    *_, last = steps = logged(trainer)
     assert len(steps) == 3
-    assert steps[-1]["reward"] == pytest.approx(sum(episode.reward for episode in episodes) / 8, abs=1e-6)
+    assert last["reward"] == pytest.approx(sum(episode.reward for episode in episodes) / 8, abs=1e-6)
+    grades = [episode.grade for episode in episodes if episode.grade]
+    assert (last["submit_share"], last["legal_share"]) == (len(grades) / 8, sum(g.legal for g in grades) / 8)
+    assert (last["tied_groups"], last["level"]) == (last["frac_reward_zero_std"], 0)
     assert any(step["reward"] > 0 and step["grad_norm"] > 0 for step in steps)
     assert not all(map(torch.equal, before, trainer.model.parameters()))
+
+
+def test_your_own_pack_takes_the_place_of_the_mix(warm_model, tmp_path):
+    task = replan.generate("port", 0, 7)
+    write_pack(tmp_path / "own", task.world, [task])
+    trainer = trainer_for(warm_model, tmp_path, f"--pack {tmp_path}/own")
+    assert list(trainer.train_dataset["task_id"]) == [task.id]
+
+
+def test_the_curriculum_hears_the_rewards_and_resumes(warm_model, tmp_path, monkeypatch):
+    told, tell = [], replan.Curriculum.tell
+    monkeypatch.setattr(replan.Curriculum, "tell", lambda *news: (told.append(news[1:]), tell(*news)))
+    flags = "--curriculum port --save_strategy steps --save_steps 2"
+    first = trainer_for(warm_model, tmp_path, f"{flags} --max_steps 2")
+    first.train()
+    assert [len(rewards) for _, rewards in told] == [4] * 4
+    assert told[-1][1] == [environment.get_reward() for environment in first.environments[4:]]
+
+    checkpoint = tmp_path / "checkpoint-2"
+    saved = replan.Curriculum.restore(json.loads((checkpoint / "curricula.json").read_text())["port"])
+    second = trainer_for(warm_model, tmp_path, f"{flags} --max_steps 3 --resume_from_checkpoint {checkpoint}")
+    second.train(resume_from_checkpoint=str(checkpoint))
+    played = {environment.episode.task.id for environment in second.environments}
+    assert played <= {replan.generate("port", *saved.next()).id for _ in range(10)}
+    assert len(logged(second)) == 3

@@ -13,7 +13,7 @@ import replan
 from replan.core.drawer import Source
 from replan.core.options import EpisodeOptions
 from replan.core.pack_file import write_pack
-from replan.publish.arena import Entrant, write_arena
+from replan.publish.arena import ArenaEntry, write_arena
 from replan.publish.arena_tasks import choose, estimate_tokens, longest_episode
 from tests.publish.credits import assert_credits
 from tests.servers import serving
@@ -38,7 +38,7 @@ class Exported:
 @pytest.fixture(scope="module", params=["rail", "port"])
 def exported(request, tmp_path_factory):
     pack, folder = replan.load_pack(request.param), tmp_path_factory.mktemp("arena")
-    write_arena(folder, pack, pack.ids("train"), ARENA, Entrant(IMAGE))
+    write_arena(folder, pack, pack.ids("train"), ARENA, ArenaEntry(IMAGE))
     rows = [json.loads(line) for line in (folder / "tasks.jsonl").read_bytes().splitlines()]
     return Exported(pack, folder, json.loads((folder / "submission.json").read_text()), rows)
 
@@ -152,6 +152,27 @@ def test_a_list_from_calibration_and_options_reach_the_submission_and_the_image(
     assert "up to 3 times" in (tmp_path / "out" / "tasks.jsonl").read_text()
     credits = (tmp_path / "out" / "README.md").read_text().partition("## Credits and licences\n\n")[2]
     assert {line[:4] for line in credits.splitlines()} == {"    "}, "a pack's words stay text"
+
+
+def test_only_the_same_export_has_the_same_submission_id(export, tmp_path):
+    pack = replan.load_pack("port")
+    write_pack(tmp_path / "own", pack.world, [pack.pick(split="starter", index=0)])
+    ids = []
+    for place, flags in enumerate(["me/a", "me/a", "me/b", "me/a --reward dense"]):
+        export(
+            "port",
+            "--pack",
+            tmp_path / "own",
+            "--split",
+            "starter",
+            "--arena",
+            tmp_path / str(place),
+            "--image",
+            *flags.split(),
+        )
+        ids.append(json.loads((tmp_path / str(place) / "submission.json").read_text())["submission_id"])
+    assert ids[0] == ids[1]
+    assert len(set(ids)) == 3
 
 
 def test_a_task_that_would_not_fit_is_passed_over_and_named(export, tmp_path):

@@ -68,6 +68,49 @@ def test_prompts_do_not_depend_on_the_answer_and_find_their_own_pack(export, pac
     assert rows[0] == rows[1]
 
 
+def test_the_ending_chooses_the_format(export, few, tmp_path):
+    for ending in ("parquet", "JSONL", "json"):
+        export(*few, "--prompts", tmp_path / f"rows.{ending}")
+    rows = polars.read_parquet(tmp_path / "rows.parquet").to_dicts()
+    assert rows == read_lines(tmp_path / "rows.JSONL") == json.loads((tmp_path / "rows.json").read_bytes())
+    assert len(rows) == 2
+
+
+def test_a_levels_prompts_are_scored_without_a_pack(export, pack, tmp_path):
+    path = tmp_path / "rows.jsonl"
+    report = export(pack.world.name, "--prompts", path, "--level", 0, "--seed", 5, "--count", 2)
+    assert report["tiers"] == {"level-0": 2}
+    for seed, row in enumerate(read_lines(path), 5):
+        assert score(row, replan.generate(pack.world.name, 0, seed).reference.optimal_plan) == 1
+        assert "invented" in row["licence"]
+
+
+def test_a_live_task_is_exported_as_an_episode_and_never_scored_as_one_reply(export, tmp_path):
+    path = tmp_path / "rows.jsonl"
+    export("port", "--episodes", path, "--level", 3, "--count", 1, "--live", "--max-checks", 2)
+    [row] = read_lines(path)
+    assert (
+        row["prompt"][0]["content"]
+        == replan.Episode(replan.generate("port", 3, 0, True), max_checks=2).prompt
+    )
+    assert (row["agent_name"], row["extra_info"]["max_checks"]) == ("replan", 2)
+    with pytest.raises(replan.ReplanError, match="is live"):
+        score(row, [])
+
+
+@pytest.mark.parametrize("output", ["--prompts", "--episodes", "--sft", "--image me/replan --arena"])
+def test_no_export_takes_a_held_out_task(export, pack, tmp_path, output):
+    words = [pack.world.name, *output.split(), tmp_path / "out"]
+    for split in ("unseen", "hard", "live"):
+        with pytest.raises(replan.ReplanError, match="held out"):
+            export(*words, "--split", split)
+    for split in {*pack.splits} - {"train", "starter"}:
+        (tmp_path / "ids").write_text(pack.ids(split)[0])
+        with pytest.raises(replan.ReplanError, match=f"{split} split, which is held out"):
+            export(*words, "--tasks", tmp_path / "ids")
+    assert not (tmp_path / "out").exists()
+
+
 def test_conversations_check_and_then_submit_the_optimum(export, pack, few, tmp_path):
     export(*few, "--sft", tmp_path / "sft.jsonl")
     rows = read_lines(tmp_path / "sft.jsonl")
@@ -150,6 +193,20 @@ def test_a_pack_keeps_its_own_credits_or_says_that_it_has_none(export, pack, tmp
         ("--prompts a --max-checks 2", "no limits"),
         ("--sft a --max-checks 0", "at least 1 check"),
         ("--sft a --split tain", "Unknown split"),
+        ("--prompts a --repairs", "need --sft"),
+        ("--sft a --from-run run", "go together"),
+        ("--sft a --from-run run --min-reward 1 --level 0", "its own tasks"),
+        ("--sft a.parquet", "JSON Lines"),
+        ("--prompts a.csv", "chooses its format"),
+        ("--episodes a --style arena", "no arena style"),
+        ("--prompts a --count 3", "need --level"),
+        ("--prompts a --level 0 --split train", "no --split"),
+        ("--prompts a --level 10", "from 0 to 9"),
+        ("--prompts a --level 0 --count 100000000", "from 1 to 100,000"),
+        ("--prompts a --level 0 --seed -1", "seed"),
+        ("--prompts a --level 3 --count 1 --live", "single reply"),
+        ("--space a --level 0", "whole pack"),
+        ("--arena a --image me/replan --level 0", "no solver"),
     ],
 )
 def test_flags_that_do_not_go_together_are_named(export, tmp_path, monkeypatch, arguments, message):

@@ -155,7 +155,68 @@ def test_a_space_that_the_wheel_exports_builds_the_full_image(installed, wheel, 
     assert_is_a_good_image(image)
     with image.run() as server:
         assert health_check(image, server) == 0
-        assert "gradio" in get(server, "/web").text
+        assert "Playground" in get(server, "/web").text
         assert_serves_its_pack_and_the_viewer("port", server)
         verify("port", server, "--reward", "dense")
         validate("--url", server.url)
+
+
+@pytest.fixture(scope="module", params=["git", "wheel"])
+def slim(request, tmp_path_factory):
+    """A function that runs a program of an environment that has only replan-slim, outside the checkout."""
+    home = tmp_path_factory.mktemp("slim")
+    source = f"replan-slim @ git+{ROOT.as_uri()}#subdirectory=slim"
+    if request.param == "wheel":
+        run("uv", "build", "--quiet", "--out-dir", home, ROOT / "slim")
+        [source] = home.glob("*.whl")
+    run("uv", "venv", "--quiet", "--python", sys.executable, home / "venv")
+    pinned = ["--constraints", ROOT / "constraints.txt"]
+    run("uv", "pip", "install", "--quiet", "--python", home / "venv", *pinned, source, cwd=home)
+
+    def inside(program, *words):
+        command = ["env", "-C", home, "-u", "PYTHONPATH", home / "venv/bin" / program, *words]
+        return subprocess.run(list(map(str, command)), capture_output=True, text=True)
+
+    return inside
+
+
+SLIM_PROGRAM = """
+import importlib.util, replan, replan.integrations.verl
+from replan.integrations.trl import environment_factory, task_rows
+assert not any(map(importlib.util.find_spec, ["openenv", "mcp", "fastapi", "uvicorn"]))
+for world in ("rail", "port"):
+    environment = environment_factory(world, reward="repaired")()
+    environment.reset(**task_rows(f"{world}/level-0", 1)[0])
+    environment.submit_plan(environment.episode.task.reference.optimal_plan)
+    print(environment.get_reward())
+"""
+
+
+def test_slim_generates_grades_and_exports(slim):
+    done = slim("python", "-c", SLIM_PROGRAM)
+    assert done.stdout.split() == ["1.0", "1.0"], done.stderr
+    assert slim("replan", "--version").stdout.strip() == replan.__version__
+    for command in (
+        "export rail --level 0 --count 2 --prompts prompts.jsonl",
+        "export port --level 0 --count 2 --sft sft.jsonl",
+        "export port --space space",
+        "eval port --split starter --limit 2 --policy greedy",
+    ):
+        done = slim("replan", *command.split())
+        assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [
+        ("serve rail", "install replan itself"),
+        ("view", "install replan itself"),
+        ("export rail --arena arena --image me/replan", "install replan itself"),
+        ("mcp rail", "replan-slim[mcp]"),
+        ("export rail --prompts prompts.parquet", "replan-slim[data]"),
+    ],
+)
+def test_slim_names_what_a_command_lacks(slim, command, advice):
+    done = slim("replan", *command.split())
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
+    assert advice in done.stderr

@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +11,7 @@ from cyclopts import Group, Parameter, validators
 from replan.cli.common import JsonFlag, PackPath, WorldName, print_json, say
 from replan.core.errors import ReplanError
 from replan.core.options import EpisodeOptions
-from replan.publish.arena import Entrant, write_arena
+from replan.publish.arena import ArenaEntry, write_arena
 from replan.publish.folders import build_arguments
 from replan.publish.prompts import write_prompts
 from replan.publish.sft import write_sft
@@ -26,6 +26,37 @@ Folder = Annotated[Path | None, Parameter(group=_ONE_OUTPUT)]
 ForArena = Annotated[str | None, Parameter(group="With --arena")]
 
 
+@dataclass(frozen=True, kw_only=True)
+class SftFlags:
+    """What the conversations show.
+
+    Attributes
+    ----------
+    repairs
+        Begin each conversation with a faulty draft, and mend what its checks name.
+    from_run
+        Write a run's own good episodes instead: a folder that replan eval wrote. Needs --min-reward.
+    min_reward
+        The least reward, from 0 to 1, of an episode that --from-run takes.
+    """
+
+    repairs: Annotated[bool, Parameter(negative="")] = False
+    from_run: Path | None = None
+    min_reward: float | None = None
+
+    def check(self, sft: Path | None, chooses_tasks: bool) -> None:
+        if not sft and self != SftFlags():
+            raise ReplanError("--repairs, --from-run and --min-reward need --sft.")
+        if sft and sft.suffix.lower() in _NOT_JSON_LINES:
+            raise ReplanError(f"Conversations are written as JSON Lines, so end {sft} in .jsonl.")
+        if (self.from_run is None) != (self.min_reward is None):
+            raise ReplanError("--from-run and --min-reward go together.")
+        if self.from_run and (self.repairs or chooses_tasks):
+            raise ReplanError(
+                "A run brings its own tasks and options, so --from-run takes only --sft and --min-reward."
+            )
+
+
 def command(
     world: WorldName,
     *,
@@ -34,6 +65,7 @@ def command(
     sft: File = None,
     arena: Folder = None,
     space: Folder = None,
+    shown: Annotated[SftFlags | None, Parameter(name="*", group="With --sft")] = None,
     image: ForArena = None,
     name: ForArena = None,
     dataset: ForArena = None,
@@ -66,29 +98,32 @@ def command(
     source
         The https address of your source code.
     """
-    options, which = options or EpisodeOptions(), which or ExportedTasks()
+    options, which, shown = options or EpisodeOptions(), which or ExportedTasks(), shown or SftFlags()
     if (arena and not image) or (not arena and (image or name or dataset or source)):
         raise ReplanError("--arena needs --image. That flag, --name, --dataset and --source need --arena.")
     if space and which != ExportedTasks():
         raise ReplanError("A Space carries the whole pack. To serve a part, set its variable REPLAN_SPLIT.")
-    if sft and sft.suffix.lower() in _NOT_JSON_LINES:
-        raise ReplanError(f"Conversations are written as JSON Lines, so end {sft} in .jsonl.")
+    shown.check(sft, (pack, which, options) != (None, ExportedTasks(), EpisodeOptions()))
+    report: dict[str, Any] = {"path": str(prompts or episodes or sft or arena or space)}
+    if sft and shown.from_run and shown.min_reward is not None:
+        from replan.publish.sft.from_run import write_sft_from_run  # imports all of evaluate
+
+        return _report(report, write_sft_from_run(sft, world, shown.from_run, shown.min_reward), json)
     opened = world_pack(world, pack)
     chosen = opened if space else which.of(opened)
-    report: dict[str, Any] = {"path": str(prompts or episodes or sft or arena or space)}
+    if sft:
+        return _report(report, write_sft(sft, chosen, chosen.ids(), options, shown.repairs), json)
     if rows := prompts or episodes:
         write_prompts(rows, chosen, options, pack, episodes=not prompts, validation=bool(which.split))
-    elif sft:
-        write_sft(sft, chosen, chosen.ids(), options)
     elif space:
         write_space(space, opened, options, pack)
     elif arena and image:
         options = replace(options, style="arena")
-        choice = write_arena(arena, opened, chosen.ids(), options, Entrant(image, name, dataset, source))
+        choice = write_arena(arena, opened, chosen.ids(), options, ArenaEntry(image, name, dataset, source))
         chosen = chosen.subset([task.id for task in choice.tasks])
         report["too_long"] = [task.id for task in choice.too_long]
         report["build"] = _build_command(world, options, image, pack)
-    _report(report, Counter({tier: len(chosen.ids(tier=tier)) for tier in chosen.tiers()}), json)
+    return _report(report, Counter({tier: len(chosen.ids(tier=tier)) for tier in chosen.tiers()}), json)
 
 
 def _build_command(world: str, options: EpisodeOptions, image: str, pack: Path | None) -> str:

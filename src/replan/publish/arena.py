@@ -42,7 +42,7 @@ Made by replan from a pack with the checksum `{checksum}`.
 
 
 @dataclass(frozen=True)
-class Entrant:
+class ArenaEntry:
     """What the entrant says of a submission."""
 
     image: str
@@ -52,7 +52,7 @@ class Entrant:
 
 
 def write_arena(
-    folder: Path, pack: Pack, ids: list[str], options: EpisodeOptions, entry: Entrant
+    folder: Path, pack: Pack, ids: list[str], options: EpisodeOptions, entry: ArenaEntry
 ) -> ArenaChoice:
     """Write the folder, with up to 50 of the tasks in `ids` in the submission."""
     _require_servable(pack, ids)
@@ -96,7 +96,7 @@ def _require_servable(pack: Pack, ids: list[str]) -> None:
             raise ReplanError(f"{task.id} is live, and the Arena's fixed example actions might not end it.")
 
 
-def _digest(pack: Pack, choice: ArenaChoice, options: EpisodeOptions, entry: Entrant) -> str:
+def _digest(pack: Pack, choice: ArenaChoice, options: EpisodeOptions, entry: ArenaEntry) -> str:
     """The Arena tells submissions apart by their ids, so only the very same export has the same one."""
     ids = [task.id for task in choice.tasks]
     made_of = [__version__, pack.manifest.checksum, ids, options, entry]

@@ -4,11 +4,8 @@ import functools
 import heapq
 import itertools
 import math
-import os
-import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from replan.core.drawer import seeded
@@ -19,15 +16,11 @@ from replan.core.limits import whole_number
 from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
 from replan.core.task import Task
-from replan.core.task_list import read_task_list
-from replan.integrations._common import PackPath, episode_options, require_training_split
+from replan.integrations._common import PackPath, episode_options
+from replan.integrations.trl.parts import TaskList, listed_parts, stored_parts
 from replan.worlds import world_pack
 
 MAX_ROWS = 1_000_000
-
-_LEVEL = re.compile(r"[^/]+/level-(\d{1,3})")
-
-TaskList = Collection[str] | os.PathLike[str]
 
 
 def task_rows(
@@ -49,7 +42,7 @@ def task_rows(
         A weight for each "WORLD", "WORLD/TIER" or "WORLD/level-N", or one such name. A part goes through
         all its tasks before it repeats one. A level gives fresh tasks, which are proven here.
     size
-        The number of rows: by default, that of the tasks in the mix. A level needs it.
+        Rows: by default as many as the mix has tasks, or as use all of `tasks`. A level needs it.
     split
         By default `train`, and `starter` for the tier of that name.
     packs
@@ -71,23 +64,28 @@ def task_rows(
     settings = episode_options(options, "TRL")
     weights = _weights(mix)
     opened = _opened({part.partition("/")[0] for part in weights}, packs or {})
-    stored = _listed(weights, opened, split, tasks) if tasks is not None else _stored(weights, opened, split)
+    stored = (
+        listed_parts(weights, opened, split, tasks)
+        if tasks is not None
+        else stored_parts(weights, opened, split)
+    )
     if live and len(stored) == len(weights):
         raise ReplanError('live needs a level in the mix, as in "rail/level-3".')
     if size is None and len(stored) < len(weights):
         raise ReplanError("A level has no last task, so the mix needs a size.")
-    size = len({task.id for found in stored.values() for task in found}) if size is None else size
-
-    def queue(part: str, weight: float) -> Iterator[tuple[float, Iterator[Task]]]:
-        """When each of a part's turns is due: the heavier, the sooner."""
-        name = f"{part} {seed}"
-        source = _rounds(stored[part], name) if part in stored else _fresh(part, opened, name, live)
-        return (((turn + 0.5) / weight, source) for turn in itertools.count())
-
-    turns = heapq.merge(*itertools.starmap(queue, weights.items()), key=lambda turn: turn[0])
+    drawn = _drawn(weights, stored, opened, seed, live)
+    ids = {task.id for found in stored.values() for task in found}
+    if size is None and tasks is not None:
+        chosen = list(_until_all(drawn, ids))
+    else:
+        count = whole_number(len(ids) if size is None else size, "size", 1, MAX_ROWS)
+        chosen = list(itertools.islice(drawn, count))
+    if tasks is not None and (unused := ids - {task.id for task in chosen}):
+        raise ReplanError(
+            f"{len(chosen)} rows would leave out {len(unused)} of the listed tasks. Raise size."
+        )
     row = functools.cache(lambda task: task_row(task, settings))
-    count = whole_number(size, "size", 1, MAX_ROWS)
-    return [dict(row(next(source))) for _, source in itertools.islice(turns, count)]
+    return [dict(row(task)) for task in chosen]
 
 
 def task_dataset(mix: str | Mapping[str, float], size: int | None = None, **keywords: Any) -> Any:
@@ -127,48 +125,31 @@ def _opened(worlds: set[str], paths: Mapping[str, PackPath]) -> dict[str, Pack]:
     return {world: world_pack(world, paths.get(world)) for world in worlds}
 
 
-def _stored(parts: Collection[str], packs: Mapping[str, Pack], split: str | None) -> dict[str, list[Task]]:
-    """The tasks of every part but the levels that have to be generated."""
-    found = {}
-    for part in parts:
-        world, _, tier = part.partition("/")
-        if split is None and _LEVEL.fullmatch(part) and tier not in packs[world].tiers():
-            continue
-        chosen = split or ("starter" if tier == "starter" else "train")
-        found[part] = [packs[world][task_id] for task_id in packs[world].ids(chosen, tier or None)]
-        if not found[part]:
-            raise ReplanError(f"{part} has no tasks in the {chosen} split.")
-    return found
+def _drawn(
+    weights: Mapping[str, float],
+    stored: Mapping[str, list[Task]],
+    packs: Mapping[str, Pack],
+    seed: int,
+    live: bool,
+) -> Iterator[Task]:
+    """The parts' tasks without end. The heavier a part, the sooner its next turn is due."""
+
+    def turns(part: str, weight: float) -> Iterator[tuple[float, Iterator[Task]]]:
+        name = f"{part} {seed}"
+        source = _rounds(stored[part], name) if part in stored else _fresh(part, packs, name, live)
+        return (((turn + 0.5) / weight, source) for turn in itertools.count())
+
+    merged = heapq.merge(*itertools.starmap(turns, weights.items()), key=lambda turn: turn[0])
+    return (next(source) for _, source in merged)
 
 
-def _listed(
-    parts: Collection[str], packs: Mapping[str, Pack], split: str | None, tasks: TaskList
-) -> dict[str, list[Task]]:
-    """The listed tasks that belong to each part. None is dropped."""
-    found: dict[str, list[Task]] = {part: [] for part in parts}
-    for task in _named(tasks, packs.values()):
-        if split is None:
-            require_training_split(task)
-        homes = found.keys() & {task.world.name, f"{task.world.name}/{task.tier}"}
-        if not homes or split not in (None, task.split):
-            place = f"{task.world.name}/{task.tier} in the {task.split} split"
-            raise ReplanError(f"{task.id} is in the list, but the mix and the split leave out {place}.")
-        for part in homes:
-            found[part].append(task)
-    for part in parts:
-        if not found[part]:
-            raise ReplanError(f"{part} has no tasks in the list.")
-    return found
-
-
-def _named(tasks: TaskList, packs: Collection[Pack]) -> list[Task]:
-    ids = read_task_list(Path(tasks)) if isinstance(tasks, str | os.PathLike) else tasks
-    require_type(ids, Collection, "tasks", "a list of task ids, or the path of one")
-    by_pack: dict[Pack, list[str]] = {pack: [] for pack in packs}
-    for task_id in ids:
-        # An id that no pack has goes to any of them, which raises.
-        by_pack[max(packs, key=lambda pack: pack.offers(task_id))].append(task_id)
-    return [task for pack, own in by_pack.items() for task in pack.subset(own)]
+def _until_all(drawn: Iterator[Task], ids: set[str]) -> Iterator[Task]:
+    unused = set(ids)
+    for task in itertools.islice(drawn, MAX_ROWS):
+        yield task
+        unused.discard(task.id)
+        if not unused:
+            return
 
 
 def _rounds(tasks: list[Task], seed: str) -> Iterator[Task]:

@@ -16,7 +16,7 @@ from replan.integrations.trl.mixes import task_row
 from replan.worlds import WORLDS
 
 if TYPE_CHECKING:
-    from replan.core.curriculum import Curriculum
+    from replan.curriculum import Curriculum
 
 
 class RolloutResult(NamedTuple):

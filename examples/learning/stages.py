@@ -1,0 +1,91 @@
+"""The two stages of training, each for a given time: a warm start on optimal plans, then GRPO."""
+
+import time
+
+from datasets import Dataset
+from transformers import TrainerCallback
+from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
+
+from examples.learning.scoring import OPTIONS, asked
+from examples.learning.tiny_model import ON_CPU
+from replan.integrations.trl import environment_factory, progress_reward
+
+ENDLESS = {"max_steps": 10**7, "lr_scheduler_type": "constant", "save_strategy": "no", "disable_tqdm": True}
+
+
+class Clock(TrainerCallback):
+    """Ends training when its time is spent, and brings the learning rate down to zero by then."""
+
+    def __init__(self, minutes):
+        self.seconds = 60 * minutes
+
+    def on_train_begin(self, args, state, control, **_):
+        self.start = time.monotonic()
+
+    def left(self):
+        return max(0, 1 - (time.monotonic() - self.start) / self.seconds)
+
+    def on_step_begin(self, args, state, control, optimizer, **_):
+        for group in optimizer.param_groups:
+            group["lr"] = args.learning_rate * min((state.global_step + 1) / 30, 1, 2 * self.left())
+
+    def on_step_end(self, args, state, control, **_):
+        control.should_training_stop |= not self.left()
+
+
+def lesson(task):
+    """A conversation that submits the optimal plan at once."""
+    call = {"name": "submit_plan", "arguments": {"plan": task.reference.optimal_plan}}
+    calls = [{"type": "function", "function": call}]
+    return [*asked(task), {"role": "assistant", "content": "", "tool_calls": calls}]
+
+
+def warm_start(model, tokenizer, lessons, minutes, folder):
+    # Tokenized here, since a table's column would give every entry of every plan the same keys.
+    tokens = tokenizer.apply_chat_template(lessons, return_assistant_tokens_mask=True)
+    rows = Dataset.from_dict({"input_ids": tokens["input_ids"], "completion_mask": tokens["assistant_masks"]})
+    config = SFTConfig(
+        folder,
+        learning_rate=3e-3,
+        adam_beta2=0.98,
+        weight_decay=0.05,
+        per_device_train_batch_size=16,
+        train_sampling_strategy="group_by_length",
+        completion_only_loss=True,
+        max_length=None,
+        logging_steps=50,
+        **ENDLESS | ON_CPU,
+    )
+    return _trained(SFTTrainer(model, config, train_dataset=rows, processing_class=tokenizer), minutes)
+
+
+def grpo(model, tokenizer, rows, most_tokens, minutes, folder):
+    worlds = {row["environment"] for row in rows}
+    config = GRPOConfig(
+        folder,
+        learning_rate=1e-4,
+        num_generations=8,
+        per_device_train_batch_size=32,
+        max_completion_length=most_tokens,  # no room for the submit's answer, so no second turn is paid for
+        max_tool_calling_iterations=1,
+        logging_steps=10,
+        **ENDLESS | ON_CPU,
+    )
+    trainer = GRPOTrainer(
+        model,
+        progress_reward(),
+        config,
+        Dataset.from_list(rows),
+        processing_class=tokenizer,
+        environment_factory={world: environment_factory(world, **OPTIONS) for world in worlds},
+    )
+    return _trained(trainer, minutes)
+
+
+def _trained(trainer, minutes):
+    trainer.add_callback(Clock(minutes))
+    start = time.process_time()
+    trainer.train()
+    trainer.save_model()
+    spent = (time.process_time() - start) / 60
+    return {"steps": trainer.state.global_step, "cpu_minutes": spent, "log": trainer.state.log_history[:-1]}

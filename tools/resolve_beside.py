@@ -1,0 +1,46 @@
+"""Does replan-slim resolve beside today's trainers? Prints the table of docs/installing.md.
+
+    python tools/resolve_beside.py
+
+It needs uv and a package index, and installs nothing. A trainer is first resolved alone and then held at that
+version, so that the resolver cannot make room by taking an old one. It fails if replan-slim does not fit.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+TRAINERS = ("vllm", "sglang", "verl[vllm]", "unsloth", "verifiers")
+EXTRAS = "data,eval,mcp,trl"
+SHOWN = ("mcp", "openai", "trl", "transformers")
+TARGET = ("--python-version", "3.12", "--python-platform", "x86_64-manylinux_2_34")
+
+
+def resolve(*requirements: str) -> dict[str, str] | None:
+    """The version of each package, or None if there is no solution."""
+    command = ["uv", "pip", "compile", "-", "--quiet", "--no-annotate", "--no-header", *TARGET]
+    command += ["--prerelease", "allow"] * any(name.startswith("sglang") for name in requirements)
+    done = subprocess.run(command, input="\n".join(requirements), capture_output=True, text=True)
+    if done.returncode and "No solution found" not in done.stderr:
+        sys.exit(done.stderr)
+    pins = (line.partition("==") for line in done.stdout.splitlines())
+    return None if done.returncode else {name: version for name, _, version in pins}
+
+
+def row(trainer: str) -> list[str]:
+    alone = resolve(trainer) or sys.exit(f"{trainer} does not resolve even alone.")
+    version = alone[trainer.partition("[")[0]]
+    held = f"{trainer}=={version}"
+    full = resolve(held, f"replan @ {ROOT.as_uri()}")
+    slim = resolve(held, f"replan-slim[{EXTRAS}] @ {(ROOT / 'slim').as_uri()}")
+    taken = [slim[name] if slim else "" for name in SHOWN]
+    return [f"`{trainer}` {version}", "yes" if full else "no", "yes" if slim else "no", *taken]
+
+
+if __name__ == "__main__":
+    header = ["Beside", "`replan`", f"`replan-slim[{EXTRAS}]`", *(f"with `{name}`" for name in SHOWN)]
+    rows = [row(trainer) for trainer in TRAINERS]
+    for cells in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(cells)} |")
+    sys.exit(any(cells[2] == "no" for cells in rows))
