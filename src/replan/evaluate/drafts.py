@@ -42,8 +42,13 @@ def _rank(call: LoggedCall) -> tuple[int, int]:
     assert call.verdict
     if call.verdict.cost is not None:
         return _LEGAL, call.verdict.cost
+    breaks = len(call.verdict.breaks) + call.verdict.more_breaks
+    return (_ILLEGAL, breaks) if breaks > 1 or _is_readable(call.plan) else (_UNREADABLE, 0)
+
+
+def _is_readable(plan: str | None) -> bool:
     try:
-        read_plan(call.plan)
+        read_plan(plan)
     except UnreadablePlanError:
-        return _UNREADABLE, 0
-    return _ILLEGAL, len(call.verdict.breaks) + call.verdict.more_breaks
+        return False
+    return True

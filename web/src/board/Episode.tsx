@@ -41,12 +41,14 @@ function Found({ route, ...place }: Place & { route: Route }) {
             {[row.name, about?.tier, `rollout ${cell.rollout}`, ENDINGS[cell.end].toLowerCase()].join(" · ")}
           </p>
         </div>
-        <a class="button" href={reportHref(row)}>
-          Report
-        </a>
-        <a class="button" href={href(["board"])}>
-          Board
-        </a>
+        <div class="ways-out">
+          <a class="button" href={reportHref(row)}>
+            Report
+          </a>
+          <a class="button" href={href(["board"])}>
+            Board
+          </a>
+        </div>
       </div>
       <nav class="rivals" aria-label="Episodes of this task">
         {league.rows.map((rival) => (

@@ -21,9 +21,12 @@ export const KINDS: Record<Loss["kind"], string> = {
 
 const NONE = "–";
 
+// A half goes to the even side, as in the terminal.
+const whole = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 0, roundingMode: "halfEven" }).format;
+
 export const mean = (value?: number | null) => (typeof value === "number" ? reward(value) : NONE);
-export const share = (value: number | null) => (value === null ? NONE : `${Math.round(value * 100)}%`);
-export const tokens = (value: number | null) => (value ? number(Math.round(value)) : NONE);
+export const share = (value: number | null) => (value === null ? NONE : `${whole(value * 100)}%`);
+export const tokens = (value: number | null) => (value ? whole(value) : NONE);
 export const gap = (value: number) => `${value < 0 ? "−" : "+"}${reward(Math.abs(value))}`;
 
 export function between(interval: Interval | null, figure: (value: number) => string = mean): string {
