@@ -10,7 +10,7 @@ import pytest
 import replan
 from replan.core.pack_file import write_pack
 from replan.evaluate.run import RunFolder
-from tests.evaluate.stand_in import Say, calling
+from tests.evaluate.stand_in import Fail, Say, calling
 from tests.servers import serving, wait_until
 
 
@@ -27,6 +27,8 @@ def transcripts(folder):
 def test_an_episode_on_a_server_is_the_one_in_process(cli, stand_in, server, task, tmp_path):
     plan = task.world.policies["greedy"](task.public)
     moves = [Say("No call."), Say(calls=[("dance", {}), ("get_situation", {})]), calling("check_plan", "[")]
+    moves += [calling("submit_plan", plan, cut_off=True), Fail(400, "tool_use_failed")]
+    moves += [Say(calls=[("submit_plan<|channel|>commentary", '{"orders": []}')])]
     moves += [calling("check_plan", plan), calling("submit_plan", plan)]
     stand_in.script = lambda sent: moves[sent.turn]
     flags = ["eval", "port", *stand_in.flags(), "--task", task.id, "--rollouts", 3, "--detail", "full"]
@@ -38,6 +40,12 @@ def test_an_episode_on_a_server_is_the_one_in_process(cli, stand_in, server, tas
     assert transcripts(tmp_path / "there")[0][0] == replan.grade(task, plan, "dense").reward
     assert len(cli("board", tmp_path / "there", tmp_path / "here", "--json").json["leagues"]) == 1
     wait_until(lambda: server.metric("replan_sessions") <= before, "the sessions to be freed")
+
+
+def test_a_generated_live_task_is_played_on_the_server_too(cli, server, out):
+    flags = ["--model", "replanner", "--level", 1, "--live", "--count", 1, "--out", out, "--json"]
+    summary = cli("eval", "port", *flags, "--url", server.url).json
+    assert (summary["reward"], summary["mean_reward"]) == ("dense", summary["replanner_reward"])
 
 
 def test_an_arena_server_offers_its_style_and_its_tasks(cli, stand_in, starters, tmp_path, out):

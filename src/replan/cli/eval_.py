@@ -86,7 +86,9 @@ def command(
     check_band(*band or (0, 1))
     offered = world_pack(world, pack)
     asked = {option: value for option, value in asdict(episode).items() if value is not None}
-    offered, options = served_game(url, offered, asked) if url else (offered, EpisodeOptions(**asked))
+    options = EpisodeOptions(**asked)
+    if url:
+        offered, options = served_game(url, offered, asked, selection.level)
     tasks = selection.of(offered)
     check_size(len(tasks), rollouts)
     entrant = choose_entrant(model, tasks, connection, sampling.sampling())

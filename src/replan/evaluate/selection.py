@@ -76,7 +76,7 @@ class TaskFlags:
             )
         named = [*self.task, *(read_task_list(self.tasks) if self.tasks else ())]
         split = "live" if self.live else self.split
-        offered = _source(pack, named).subset(named) if named else pack.for_split(split)
+        offered = source_of(pack, named).subset(named) if named else pack.for_split(split)
         ids = offered.ids(split or (None if named else self._usual_split(offered)), self.tier)
         if not ids:
             raise ReplanError("No task has that split and tier together.")
@@ -98,7 +98,7 @@ def _generated(pack: Pack) -> Pack:
     return pack_of(pack.world, (), build={"cut_from": checksum})
 
 
-def _source(pack: Pack, named: list[str]) -> Pack:
+def source_of(pack: Pack, named: list[str]) -> Pack:
     """The one pack that has all the named tasks. A run records its checksum."""
     if all(pack.needs_proof(task_id) for task_id in named):
         return _generated(pack)

@@ -12,12 +12,15 @@ from replan.core.pack import Pack
 from replan.evaluate.players import FaultError
 from replan.evaluate.providers.endpoint import public_url, retrying
 from replan.evaluate.run import source_checksum
+from replan.evaluate.selection import source_of
 from replan.serve.client import LostEpisodeError, RemoteEpisode, served_ids, server_info
 
 _SAME_VERSION = "Run the same version of replan on both."
 
 
-def served_game(url: str, pack: Pack, asked: dict[str, Any]) -> tuple[Pack, EpisodeOptions]:
+def served_game(
+    url: str, pack: Pack, asked: dict[str, Any], level: int | None
+) -> tuple[Pack, EpisodeOptions]:
     """The tasks that the server offers, and its options but for those asked that a reset can change."""
     info = server_info(url)
     if info.world != pack.world.name:
@@ -28,8 +31,11 @@ def served_game(url: str, pack: Pack, asked: dict[str, Any]) -> tuple[Pack, Epis
     for name in ("style", "max_checks", "max_calls"):
         if asked.get(name, getattr(theirs, name)) != getattr(theirs, name):
             raise ReplanError(f"The server's {name} is {getattr(theirs, name)}, and only it can change that.")
-    offered = [task_id for task_id in served_ids(url) if task_id in pack]
-    return pack if len(offered) == len(pack) else pack.subset(offered), replace(theirs, **asked)
+    if level is not None and not info.generates:
+        raise ReplanError("The server generates no tasks, so it cannot play --level.")
+    ids = [task_id for task_id in served_ids(url) if pack.offers(task_id)]
+    offered = pack if set(ids) == set(pack.ids()) else source_of(pack, ids).subset(ids)
+    return offered, replace(theirs, **asked)
 
 
 class Mirror:
