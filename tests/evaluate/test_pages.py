@@ -70,9 +70,9 @@ def test_a_cell_opens_the_transcript_beside_each_plan(page, runs):  # noqa: F811
         expect(transcript).to_contain_text(HOSTILE)
         expect(verdict.locator("[data-figure=Reward] dd")).to_have_text("1.000")
         transcript.get_by_role("button", name="check_plan").click()
-        expect(verdict).to_contain_text("missing")
+        expect(verdict).to_contain_text("No entry for ship 0")
         page.reload()
-        expect(verdict).to_contain_text("missing")
+        expect(verdict).to_contain_text("No entry for ship 0")
 
         page.get_by_role("link", name="Error", exact=True).click()
         expect(transcript).to_contain_text("HTTP 500")
