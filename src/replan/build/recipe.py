@@ -1,6 +1,7 @@
 """What to build. A pack's bytes depend on this, the record and the code, and on nothing else."""
 
 import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -107,7 +108,7 @@ class Recipe:
         options = {
             f"--{split}": [self.asked(split)] for split in self.splits if self.asked(split) is not None
         }
-        lists = {
+        lists: dict[str, Sequence[object]] = {
             "--record": [self.record.resolve().name] if self.record else [],
             "--held-out": sorted(set(self.held_out or ())),
             "--level": sorted(set(self.levels)),
@@ -117,12 +118,12 @@ class Recipe:
             "--seconds": [] if self.levels else [f"{self.seconds:.15g}"],
         }
         words = ["replan", "build", self.world, *["--live"] * self.live]
-        for option, values in (*options.items(), *lists.items()):
+        for option, values in {**options, **lists}.items():
             words += [option, *map(str, values)] if values else []
         return shlex.join(words)
 
 
-def _refuse(options: dict[str, object], reason: str) -> None:
+def _refuse(options: Mapping[str, object], reason: str) -> None:
     for option, value in options.items():
         if value:
             raise ReplanError(f"{reason}, so {option} does not apply.")

@@ -18,7 +18,7 @@ class Dice(random.Random):
         super().__init__(int.from_bytes(hashlib.sha256(name.encode()).digest()))
 
     def getrandbits(self, k: int, /) -> int:
-        """Refused, which stops every method that is not written out below."""
+        """Refused, so that no choice goes through the methods that Python has changed before."""
         raise NotImplementedError("This choice may differ between versions of Python.")
 
     def chance(self, share: float) -> bool:
@@ -42,6 +42,6 @@ class Dice(random.Random):
         left = list(population)
         return [left.pop(self.randrange(len(left))) for _ in range(k)]
 
-    def shuffle(self, x: MutableSequence[Any]) -> None:  # type: ignore[override]
+    def shuffle(self, x: MutableSequence[Any]) -> None:
         """Reorder `x` in place."""
         x[:] = self.sample(x, len(x))
