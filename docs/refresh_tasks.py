@@ -3,9 +3,11 @@
 import re
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import replan
+from replan.core.task import COMPANION_SPLITS
 
 WORLDS = ("rail", "port")
 
@@ -16,9 +18,9 @@ def table(world: str) -> str:
 
 def builds() -> str:
     rows = ["| Command | Candidates | Reached the solver | No proof | Eval pool |", "|---|---|---|---|---|"]
-    drops = ["| World | Dropped | Because |", "|---|---|---|"]
-    for world in WORLDS:
-        manifest = replan.load_pack(world).manifest
+    drops = ["| File | Dropped | Because |", "|---|---|---|"]
+    for world, split in product(WORLDS, (None, *COMPANION_SPLITS)):
+        manifest = replan.load_pack(world).for_split(split).manifest
         figures = manifest.build
         unproven = f"{figures['unproven']} ({figures['unproven'] / figures['solved']:.1%})"
         cells = (
@@ -26,10 +28,11 @@ def builds() -> str:
             figures["candidates"],
             figures["solved"],
             unproven,
-            figures["eval_pool"],
+            figures["eval_pool"] or "",
         )
         rows.append(f"| {' | '.join(map(str, cells))} |")
-        drops += [f"| {world} | {count} | {reason} |" for reason, count in figures["dropped"].items()]
+        name = f"{world}, {split}" if split else world
+        drops += [f"| {name} | {count} | {reason} |" for reason, count in figures["dropped"].items()]
     return "\n".join([*rows, "", *drops, ""])
 
 
