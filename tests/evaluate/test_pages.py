@@ -20,6 +20,11 @@ from tests.browser.fixtures import browser, page, page_3d, viewing  # noqa: F401
 HOSTILE = "<img src=x onerror=alert(1)>"
 
 
+def play(*flags):
+    """In another process, since Playwright holds this one's event loop."""
+    subprocess.run([sys.executable, "-m", "replan", "eval", "port", *flags], check=True)
+
+
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     """A model's run with a check, a spent context and an error, and greedy's run of the same task."""
@@ -30,8 +35,7 @@ def runs(tmp_path_factory):
     )
     for path in (model / "run.json", model / "episodes" / "0000-0.json"):
         path.write_text(path.read_text().replace("stand-in", HOSTILE).replace("First", HOSTILE))
-    flags = ["--model", "greedy", "--pack", model / "tasks.jsonl.gz", "--out", greedy]
-    subprocess.run([sys.executable, "-m", "replan", "eval", "port", *flags], check=True)
+    play("--model", "greedy", "--pack", model / "tasks.jsonl.gz", "--out", greedy)
     made = json.loads((model / "run.json").read_text()) | {"model": "greedy", "rollouts": 1}
     played = greedy / "episodes" / "0000-0.json"
     played.write_text(json.dumps(json.loads(played.read_text()) | {"prompt_version": made["prompt_version"]}))
@@ -94,19 +98,18 @@ def test_the_report_says_where_the_reward_went_and_opens_its_example(page, site)
     expect(losses).to_be_visible()
 
 
-def test_a_live_episode_is_stepped_through_and_set_beside_hindsight(page, cli, out, tmp_path):  # noqa: F811
-    summary = cli("eval", "port", "--model", "greedy", "--live", "--limit", 1, "--out", out, "--json").json
+def test_a_live_episode_is_stepped_through_and_set_beside_hindsight(page, out, tmp_path):  # noqa: F811
+    play("--model", "greedy", "--live", "--limit", "1", "--out", out)
+    summary = load_run(out).summary()
     [task] = load_run(out).pack
     Pages([out]).write_site(tmp_path / "site")
     with static(tmp_path / "site") as url:
         page.goto(url)
-        expect(page.get_by_role("table", name="Ranking")).to_contain_text(
-            f"{summary['replanner_reward']:.3f}"
-        )
-        page.get_by_role("link", name=f"{summary['mean_reward']:.3f}").click()
+        expect(page.get_by_role("table", name="Ranking")).to_contain_text(f"{summary.replanner_reward:.3f}")
+        page.get_by_role("link", name=f"{summary.mean_reward:.3f}").click()
         stages, verdict = page.get_by_label("Stages"), page.get_by_label("Verdict")
         expect(stages).to_contain_text(task.news[-1].text)
-        expect(verdict.locator("[data-figure=Reward] dd")).to_have_text(f"{summary['mean_reward']:.3f}")
+        expect(verdict.locator("[data-figure=Reward] dd")).to_have_text(f"{summary.mean_reward:.3f}")
         stages.get_by_role("button", name="Stage 1").click()
         expect(stages).to_contain_text("known at the start")
         expect(verdict.locator("[data-figure=Reward]")).to_have_count(0)

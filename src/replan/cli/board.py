@@ -6,8 +6,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from replan.cli.common import JsonFlag, err, print_json, say
+from replan.cli.report import MarkdownFlag, Regrade
 from replan.core.errors import ReplanError
-from replan.core.grading import RewardName
 from replan.evaluate import comparison as pairing
 from replan.evaluate.blocks import as_markdown, as_text
 from replan.evaluate.board_text import board_blocks, comparison_blocks
@@ -19,8 +19,8 @@ Flag = Annotated[bool, Parameter(negative="")]
 def command(
     *runs: Path,
     compare: Flag = False,
-    reward: RewardName | None = None,
-    markdown: Flag = False,
+    reward: Regrade = None,
+    markdown: MarkdownFlag = False,
     site: Path | None = None,
     json: JsonFlag = False,
 ) -> None:
@@ -32,10 +32,6 @@ def command(
         Folders that replan eval wrote.
     compare
         Set two runs side by side, task by task: the first less the second. Their limits may differ.
-    reward
-        Grade the plans under this reward, instead of the one that each run was played with.
-    markdown
-        Print Markdown.
     site
         Also write the board, with every transcript and plan, as a static site in this folder.
     """

@@ -21,6 +21,10 @@ from replan.evaluate.summary import counted
 
 BAND = "band.txt"
 
+Regrade = Annotated[
+    RewardName | None, Parameter(help="Grade the plans under this reward, instead of each run's own.")
+]
+MarkdownFlag = Annotated[bool, Parameter(negative="", help="Print Markdown.")]
 Band = Annotated[
     tuple[float, float] | None,
     Parameter(negative="", help="Write the tasks whose mean reward is from LOW to HIGH to RUN/band.txt."),
@@ -29,10 +33,10 @@ Band = Annotated[
 
 def command(
     *runs: Path,
-    reward: RewardName | None = None,
+    reward: Regrade = None,
     rows: Path | None = None,
     band: Band = None,
-    markdown: Annotated[bool, Parameter(negative="")] = False,
+    markdown: MarkdownFlag = False,
     json: JsonFlag = False,
 ) -> None:
     """Say where a run's reward went. With two runs, also which tasks changed most.
@@ -41,12 +45,8 @@ def command(
     ----------
     runs
         Folders that replan eval wrote.
-    reward
-        Grade the plans under this reward, instead of the one that each run was played with.
     rows
         Also write one row for each episode to this .csv, .jsonl or .parquet file.
-    markdown
-        Print Markdown.
     """
     if markdown and json:
         raise ReplanError("Choose either --markdown or --json.")
