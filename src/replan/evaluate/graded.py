@@ -36,14 +36,14 @@ class GradedRun(RunFolder):
             if task_id not in order:
                 raise ReplanError(f"{self.folder / TASKS} lacks {shown(task_id)}, which the run has played.")
             task = self.pack.parse(task_id)
-            results.tasks[task_id] = facts = task_facts(task, self.reward)
+            results.tasks[task_id] = task_facts(task, self.reward)
             for log in self.rollouts(task_id):
                 if log.end == "error":
                     results.failures.append(
                         Failure(task_id=task_id, rollout=log.rollout, error=log.error or "")
                     )
                 else:
-                    results.scores.append(score(task, facts, log, self.reward, self.header.options.reward))
+                    results.scores.append(score(task, log, self.reward, self.header.options.reward))
         return results
 
     @property

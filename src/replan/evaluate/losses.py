@@ -1,12 +1,13 @@
 """Why an episode earned less than 1."""
 
 from collections import Counter
-from collections.abc import Mapping
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
 
-from replan.core.grading import Grade
+from replan.core.grading import Grade, simulate
+from replan.core.task import Task
 from replan.core.verdict import Verdict
 from replan.evaluate.log import EpisodeLog
 
@@ -18,15 +19,15 @@ class Cause(Struct, frozen=True, order=True):
     name: str  # an ending, what could not be read, a rule, or a term of the cost
 
 
-def cost_by_term(verdict: Verdict) -> Counter[str]:
+def _cost_by_term(verdict: Verdict) -> Counter[str]:
     terms: Counter[str] = Counter()
     for item in verdict.items:
         terms[item.term] += item.amount
     return terms
 
 
-def causes(log: EpisodeLog, grade: Grade | None, optimum: Mapping[str, int]) -> dict[Cause, float]:
-    """Each cause's part of the loss. `optimum` is the optimal plan's cost by term."""
+def causes(task: Task, log: EpisodeLog, grade: Grade | None) -> dict[Cause, float]:
+    """Each cause's part of the loss."""
     if grade is None:
         weights = {_never_submitted(log): 1}
     elif grade.verdict is None:
@@ -36,11 +37,16 @@ def causes(log: EpisodeLog, grade: Grade | None, optimum: Mapping[str, int]) -> 
         weights = {Cause("illegal", violation.rule): 1 for violation in grade.violations}
         weights |= {Cause("malformed", "entry problem"): 1} if grade.problems else {}
     elif grade.reward < 1:
-        excess = cost_by_term(grade.verdict) - Counter(optimum) or {"cost": 1}  # a world need not itemise
+        excess = _cost_by_term(grade.verdict) - _optimum(task) or {"cost": 1}  # a world need not itemise
         weights = {Cause("costly", term): amount for term, amount in excess.items()}
     else:
         weights = {}
     return {cause: weight / sum(weights.values()) for cause, weight in weights.items()}
+
+
+@lru_cache(maxsize=1)  # a task's rollouts are graded together
+def _optimum(task: Task) -> Counter[str]:
+    return _cost_by_term(simulate(task.whole, task.reference.optimal_plan))
 
 
 def _never_submitted(log: EpisodeLog) -> Cause:

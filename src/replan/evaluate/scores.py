@@ -1,16 +1,14 @@
 """One task and one episode in figures, graded afresh from the plans in the log."""
 
-from collections.abc import Mapping
-
 from msgspec import Struct
 
 from replan.core.baselines import replanner_reward
 from replan.core.episode import Episode
-from replan.core.grading import RewardName, simulate
+from replan.core.grading import RewardName
 from replan.core.task import Task
 from replan.evaluate.drafts import Drafting, drafting
 from replan.evaluate.log import End, EpisodeLog
-from replan.evaluate.losses import Cause, causes, cost_by_term
+from replan.evaluate.losses import Cause, causes
 
 _MOST_CHARS_A_TOKEN = 5  # our prompts run at two to four
 
@@ -26,7 +24,6 @@ class TaskFacts(Struct, frozen=True, kw_only=True):
     group: str
     disruptions: list[str]
     optimal_cost: int
-    optimal_terms: Mapping[str, int]
     replanner_reward: float | None  # on a live task
 
 
@@ -64,7 +61,6 @@ def task_facts(task: Task, reward: RewardName) -> TaskFacts:
         group=world.group(whole.public),
         disruptions=list(world.disruptions(whole.public)),
         optimal_cost=task.reference.optimal_cost,
-        optimal_terms=cost_by_term(simulate(whole, task.reference.optimal_plan)),
         replanner_reward=replanner_reward(task, reward) if task.live else None,
     )
 
@@ -78,7 +74,7 @@ def replayed(task: Task, log: EpisodeLog, reward: RewardName) -> Episode:
     return episode
 
 
-def score(task: Task, facts: TaskFacts, log: EpisodeLog, reward: RewardName, paid_under: RewardName) -> Score:
+def score(task: Task, log: EpisodeLog, reward: RewardName, paid_under: RewardName) -> Score:
     episode = replayed(task, log, reward)
     grade, cost = episode.grade, episode.grade.cost if episode.grade else None
     whole = [reply for reply in log.replies if not reply.cut_off]
@@ -88,9 +84,9 @@ def score(task: Task, facts: TaskFacts, log: EpisodeLog, reward: RewardName, pai
         end=log.end,
         reward=episode.reward,
         legal=cost is not None,
-        optimal=cost is not None and cost <= facts.optimal_cost,
+        optimal=cost is not None and cost <= task.reference.optimal_cost,
         cost=cost,
-        causes=causes(log, grade, facts.optimal_terms),
+        causes=causes(task, log, grade),
         drafting=drafting(log),
         regraded=reward == paid_under and (log.reward is None or abs(episode.reward - log.reward) > 1e-9),
         cut_off=len(log.replies) - len(whole),

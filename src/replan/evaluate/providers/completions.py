@@ -7,7 +7,7 @@ import msgspec
 from replan.core.episode import Episode
 from replan.evaluate.log import LoggedCall, Reply
 from replan.evaluate.providers import refusals, wire
-from replan.evaluate.providers.conversation import Conversation, HostedModel
+from replan.evaluate.providers.conversation import ApiConversation, HostedModel
 
 _CUT_OFF = {"length", "model_length", "max_tokens", "max_output_tokens", "max_completion_tokens"}
 _BROKEN_OFF = {"error", "abort", "content_filter", "insufficient_system_resource", "network_error"}
@@ -28,7 +28,7 @@ class _Choice(msgspec.Struct):
         return {reason.lower() for reason in (self.finish_reason, self.native_finish_reason) if reason}
 
 
-class CompletionsConversation(Conversation):
+class CompletionsConversation(ApiConversation):
     path = "/chat/completions"
 
     def __init__(self, model: HostedModel, episode: Episode, rollout: int) -> None:

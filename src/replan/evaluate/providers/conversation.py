@@ -21,7 +21,7 @@ class HostedModel:
     sampling: Sampling
 
 
-class Conversation(ABC):
+class ApiConversation(ABC):
     """One episode with a model. `messages` are all that has been said, as the API takes it back."""
 
     path: str

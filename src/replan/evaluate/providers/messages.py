@@ -7,7 +7,7 @@ import msgspec
 
 from replan.evaluate.log import LoggedCall, Reply
 from replan.evaluate.providers import wire
-from replan.evaluate.providers.conversation import Conversation
+from replan.evaluate.providers.conversation import ApiConversation
 from replan.evaluate.providers.refusals import GarbledCallError
 
 _CUT_OFF = ("max_tokens", "model_context_window_exceeded")
@@ -35,7 +35,7 @@ class _Answer(msgspec.Struct):
         return [block for block in self.content if block.get("type") == kind]
 
 
-class MessagesConversation(Conversation):
+class MessagesConversation(ApiConversation):
     path = "/v1/messages"
 
     def answer(self, calls: list[LoggedCall]) -> None:

@@ -8,7 +8,7 @@ from replan.core.errors import require_extra
 from replan.evaluate.log import LoggedCall, Provider, Reply, Sampling
 from replan.evaluate.players import Chat, FaultError
 from replan.evaluate.providers.completions import CompletionsConversation
-from replan.evaluate.providers.conversation import Conversation, HostedModel
+from replan.evaluate.providers.conversation import ApiConversation, HostedModel
 from replan.evaluate.providers.endpoint import Endpoint
 from replan.evaluate.providers.messages import MessagesConversation
 from replan.evaluate.providers.refusals import wants_responses
@@ -53,7 +53,7 @@ class ModelPlayer:
 class _EitherApi:
     """Chat Completions, unless the first request is told to use the Responses API."""
 
-    def __init__(self, completions: Conversation, responses: Conversation) -> None:
+    def __init__(self, completions: ApiConversation, responses: ApiConversation) -> None:
         self._chosen, self._responses = completions, responses
 
     @property

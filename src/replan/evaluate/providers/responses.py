@@ -7,7 +7,7 @@ import msgspec
 from replan.core.episode import Episode
 from replan.evaluate.log import LoggedCall, Reply
 from replan.evaluate.providers import wire
-from replan.evaluate.providers.conversation import Conversation, HostedModel
+from replan.evaluate.providers.conversation import ApiConversation, HostedModel
 
 _CUT_OFF = ("max_output_tokens", "max_tokens", "reasoning_deadline_exceeded")
 _LEAST_ALLOWANCE = 16  # the API refuses less
@@ -32,7 +32,7 @@ class _Response(msgspec.Struct):
         return [item for item in self.output if item.get("type") == kind]
 
 
-class ResponsesConversation(Conversation):
+class ResponsesConversation(ApiConversation):
     path = "/responses"
 
     def __init__(self, model: HostedModel, episode: Episode, rollout: int) -> None:
