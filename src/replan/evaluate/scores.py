@@ -10,7 +10,7 @@ from replan.evaluate.drafts import Drafting, drafting
 from replan.evaluate.log import End, EpisodeLog
 from replan.evaluate.losses import Cause, causes
 
-_MOST_CHARS_A_TOKEN = 5  # our prompts run at two to four
+_MOST_CHARS_A_TOKEN = 5  # our prompts have under four
 
 
 class TaskFacts(Struct, frozen=True, kw_only=True):
