@@ -1,0 +1,1 @@
+from tests.command_line import cli  # noqa: F401

@@ -1,0 +1,147 @@
+"""Repair, on a quay and a line that fit in the head, and on odd and shipped tasks."""
+
+import subprocess
+import sys
+from collections import Counter
+from random import Random
+
+import msgspec
+import pytest
+
+import replan
+from benchmarks.plans import near_miss, random_plan
+from replan.core.task import News
+from replan.worlds.rail import WORLD as RAIL
+from replan.worlds.rail.task import RailTask
+from tests.port.quays import block, entry, quay, ship
+from tests.rail import lines
+from tests.rail.grid_checker import check
+from tests.rail.random_tasks import tiny_task, wild_plan
+
+TWO = quay(ship(0), ship(1))
+LATE = {"train": "1", "hold": {"A": "10:03"}}
+
+
+def stage(task, commit, now):
+    """The task at a later time, with what the commit has done as its past."""
+    news = News(at=now, text="", known=task.public)
+    return replan.Task(task.world, task.world.live().advance(task.public, commit, news))
+
+
+@pytest.mark.parametrize(
+    ("second", "change"),
+    [
+        (entry(1, section=2), "Ship 1 gets section 3 instead of 2."),
+        (entry(1, 3, section=1), "Ship 1 gets hour 4 instead of 3."),
+        (entry(1, -7, cranes=9), "Ship 1 gets hour 0 instead of -7, and cranes 4 instead of 9."),
+        (entry(1, 50, section=99), "Ship 1 gets section 5 instead of 99."),
+    ],
+)
+def test_a_ship_takes_the_nearest_place_and_never_a_cheaper_one(second, change):
+    assert replan.repair(TWO, [entry(0), second]).changes == (change,)
+
+
+def test_junk_is_left_out_and_a_missing_ship_is_placed():
+    mended = replan.repair(TWO, [entry(0), {"ship": 1}])
+    assert mended.cost == 0
+    assert mended.changes == (
+        "Entry 2: it needs 'berth_hour'. It is left out.",
+        "Ship 1 had no entry, and gets hour 0, section 3, cranes 2.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("plan", "changes"),
+    [
+        ([LATE], ["2 is held at B until 10:07."]),
+        ([{"train": "1", "to": "B"}], ["3 runs B-A."]),
+        ([{"train": "3", "from": "B"}], ["1 runs A-B."]),
+        ([{"train": "1", "cancel": True}], ["3 is cancelled."]),
+        ([{"train": "1", "hold": {"C": "10:20"}}], ["1 loses an order that it cannot follow."]),
+        ([{"train": "4", "hold": {"A": "13:00"}}], ["4 is cancelled."]),
+    ],
+)
+def test_the_shorter_wait_gives_way_and_a_cut_is_completed_rather_than_undone(plan, changes):
+    assert list(replan.repair(lines.task(), plan).changes) == changes
+
+
+def test_trains_wait_for_a_closure_and_turn_short_of_one_that_would_make_them_too_late():
+    brief, long = (lines.task(closures=[lines.closure("closed", "BC", 600, end)]) for end in (608, 900))
+    assert all(set(order) == {"train", "hold"} for order in replan.repair(brief, []).plan)
+    assert replan.repair(long, []).plan == [
+        {"train": "1", "to": "B"},
+        {"train": "2", "cancel": True},
+        {"train": "3", "from": "B"},
+        {"train": "4", "cancel": True},
+    ]
+
+
+@pytest.mark.parametrize(
+    "task", [quay(ship(0, sections=7)), quay(ship(0), blocks=[block(1, 6, 0, 100_000)])], ids=["wide", "shut"]
+)
+def test_it_says_when_it_finds_nothing(task):
+    mended = replan.repair(task, [])
+    assert (mended.plan, mended.cost) == (None, None)
+    assert mended.changes == ("No legal plan was found near this one.",)
+
+
+def test_a_legal_plan_comes_back_as_written():
+    plan = [{"ship": "1", "berth_hour": 900.0, "section": 1}, entry(0)]
+    mended = replan.repair(TWO, plan)
+    assert (mended.plan, mended.changes) == (plan, ())
+    assert mended.plan[0] is not plan[0]
+
+
+def test_the_past_stands():
+    port = stage(TWO, [entry(0, 1), entry(1, 3)], now=3)
+    assert replan.repair(port, [entry(0, 0), entry(1, 0)]).changes == (
+        "Ship 0 has berthed, and stays as it is.",
+        "Ship 1 gets hour 3 instead of 0.",
+    )
+    rail = stage(lines.task(), [], now=603)
+    mended = replan.repair(rail, [{"train": "1", "cancel": True}, {"train": "3", "cancel": True}])
+    assert mended.changes == ("1 loses an order that it cannot follow.", "3 runs C-A.")
+    assert (mended.plan, mended.cost) == ([], 0)
+
+
+def test_on_odd_lines_a_second_checker_finds_each_repair_legal():
+    seen = Counter()
+    for seed in range(150):
+        random = Random(seed)
+        fields = tiny_task(random)
+        task = replan.Task(RAIL, msgspec.convert(fields, RailTask))
+        mended = replan.repair(task, wild_plan(random, fields))
+        if mended.plan is not None:
+            later = stage(task, mended.plan, task.public.start + random.randint(1, 35))
+            again = replan.repair(later, wild_plan(random, fields))
+            seen.update(first=bool(mended.changes), again=bool(again.changes and again.plan is not None))
+            whole = again.plan is not None and RAIL.live().whole_plan(later.public, again.plan)
+            for plan, cost in [
+                (mended.plan, mended.cost),
+                *([] if whole is False else [(whole, again.cost)]),
+            ]:
+                second = check(fields, plan)
+                assert (second.legal, second.cost) == (True, cost), seed
+    assert min(seen.values()) > 50
+
+
+@pytest.mark.parametrize("world", ["rail", "port"])
+def test_shipped_tasks_are_repaired_alike_every_time_without_their_reference(world):
+    pack = replan.load_pack(world)
+    for task in map(pack.parse, pack.ids()[::170]):
+        for plan in ([], near_miss(task, 3), random_plan(task)):
+            mended = replan.repair(replan.Task(task.world, task.public), plan)
+            assert replan.grade(task, mended.plan).cost == mended.cost >= task.reference.optimal_cost
+            assert bool(mended.changes) != replan.grade(task, plan).legal
+        assert mended == replan.repair(task, plan)
+
+
+def test_the_repaired_reward_imports_no_solver():
+    script = (
+        "import replan, sys\n"
+        "for world in ('rail', 'port'):\n"
+        "    replan.grade(replan.load_pack(world).pick(index=0), [], 'repaired')\n"
+        "    assert f'replan.worlds.{world}.repair' in sys.modules\n"
+        "assert 'ortools' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
