@@ -29,6 +29,7 @@ STEPS = 600
 GROUP = 8
 RATE = 0.2  # Adam's
 ENTROPY = 0.2  # the weight of the bonus for keeping choices open, which falls to 0 over the steps
+FLOOR = 1e-4  # added to a group's standard deviation, as TRL does, so that tiny rewards teach nothing
 SLIP = 0.05  # the chance that an entry has a number off by one
 
 WAITS = (0, 1, 2, 3, 4, 6, 8, 10, 12, 15, 18, 21, 24, 30, 36, 48, 60, 72, 96, 144, 200, 300, 450, 600)
@@ -124,7 +125,7 @@ def learn(task, reward, seed=0):
         chances = np.exp(logs)
         group = (logs + numbers.gumbel(size=(GROUP, *logs.shape))).argmax(axis=2)
         rewards = np.array([paid(json.dumps([slip(entry) for entry in plan(picks)])) for picks in group])
-        advantages = (rewards - rewards.mean()) / (rewards.std() + 1e-8)
+        advantages = (rewards - rewards.mean()) / (rewards.std() + FLOOR)
         gradient = np.einsum("g,gtv->tv", advantages, (group[..., None] == values) - chances) / GROUP
         entropy = -chances * (logs - (chances * logs).sum(axis=1, keepdims=True))
         logits += adam.step(gradient + ENTROPY * (1 - step / STEPS) * entropy)

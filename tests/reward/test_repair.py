@@ -58,7 +58,7 @@ def test_junk_is_left_out_and_a_missing_ship_is_placed():
         ([{"train": "3", "from": "B"}], ["1 runs A-B."]),
         ([{"train": "1", "cancel": True}], ["3 is cancelled."]),
         ([{"train": "1", "hold": {"C": "10:20"}}], ["1 loses an order that it cannot follow."]),
-        ([{"train": "4", "hold": {"A": "13:00"}}], ["4 is cancelled."]),
+        ([{"train": "4", "hold": {"B": "13:00"}}], ["4 runs A-B."]),
     ],
 )
 def test_the_shorter_wait_gives_way_and_a_cut_is_completed_rather_than_undone(plan, changes):
@@ -99,9 +99,9 @@ def test_the_past_stands():
         "Ship 1 gets hour 3 instead of 0.",
     )
     rail = stage(lines.task(), [], now=603)
-    mended = replan.repair(rail, [{"train": "1", "cancel": True}, {"train": "3", "cancel": True}])
-    assert mended.changes == ("1 loses an order that it cannot follow.", "3 runs C-A.")
-    assert (mended.plan, mended.cost) == ([], 0)
+    mended = replan.repair(rail, [{"train": "1", "hold": {"A": "10:02", "B": "10:08"}}])
+    assert mended.changes == ("1 loses an order that it cannot follow.",)
+    assert mended.plan == [{"train": "1", "hold": {"B": "10:08"}}]
 
 
 def test_on_odd_lines_a_second_checker_finds_each_repair_legal():

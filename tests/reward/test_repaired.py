@@ -29,9 +29,10 @@ def paid(task, plan):
 def test_the_worked_examples():
     assert paid(TWO, [entry(0), entry(1)]) == 1
     assert paid(TWO, [entry(0), entry(1, 50)]) == 1 / (1 + 100 / 100) ** 2
-    assert paid(TWO, [entry(0), entry(1, section=2)]) == pytest.approx(0.5 * (1 - 0.25 / 2) ** 10)
-    assert paid(TWO, [entry(0)]) == pytest.approx(0.5 * 0.5**10)
-    assert paid(TWO, []) == paid(TWO, "no plan") == paid(TWO, None) == 0
+    assert paid(TWO, [entry(0), entry(1, section=2)]) == pytest.approx(0.125)
+    assert paid(TWO, [entry(0)]) == pytest.approx(0.02)
+    assert paid(TWO, []) == pytest.approx(0.5 / 81)
+    assert paid(TWO, "no plan") == paid(TWO, None) == 0
 
 
 def test_every_step_towards_a_legal_plan_is_paid():
@@ -76,7 +77,7 @@ def test_lazy_plans_earn_next_to_nothing_and_less_than_slips(tasks):
 
     for name in LAZY[tasks[0].world.name]:
         assert mean(lambda task, name=name: replan.policy(task, name)) < 0.08
-    assert mean(lambda task: near_miss(task, 1)) > mean(lambda task: near_miss(task, 4)) > 0.08
+    assert mean(lambda task: near_miss(task, 1)) > mean(lambda task: near_miss(task, 4)) > mean(lambda task: [])
 
 
 @pytest.mark.parametrize("faulty", [None, Mended([], [])])

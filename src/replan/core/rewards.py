@@ -12,9 +12,9 @@ LEGAL_BASE = 0.2  # what those two pay for legality alone
 _ILLEGAL_MOST = 0.1999
 
 _REPAIR_SHARE = 0.5  # the most that an illegal plan gets of its repair's reward
-_TOUCHED = 0.1  # how much of a subject is lost by the smallest change to it
-_HALF_WAY = 5  # the distance at which half of the rest is lost
-_STRICTNESS = 10  # with less, a learner leaves the last step to the repair; with more, it plays safe
+_TOUCHED = 0.1  # the mending that any change to a subject counts for, however small
+_HALF_WAY = 5  # the distance at which half of the rest is added
+_STRICTNESS = 8  # with less, a learner leaves the last step to the repair; with more, it plays safe
 
 
 def quality(gap: float, reward: RewardName) -> float:
@@ -36,10 +36,10 @@ def clean_reward(clean_fraction: float) -> float:
 
 def repaired_reward(quality: float, distances: Iterable[float], size: int, problems: int) -> float:
     """An illegal plan's under `repaired`, from its repair's quality and how far that moved each subject."""
-    kept = max(0.0, size - sum(map(_lost, distances))) / max(1, size + problems)
-    return _REPAIR_SHARE * quality * kept**_STRICTNESS
+    mending = (sum(map(_mending, distances)) + problems) / max(1, size)
+    return _REPAIR_SHARE * quality / (1 + _STRICTNESS * mending) ** 2
 
 
-def _lost(distance: float) -> float:
-    """It grows with every step, so that each step towards a legal plan is paid, and never reaches 1."""
+def _mending(distance: float) -> float:
+    """One subject's. Every step towards a legal plan lowers it, and only `ANEW` takes it to 1."""
     return 1 - (1 - _TOUCHED) * _HALF_WAY / (_HALF_WAY + distance)
