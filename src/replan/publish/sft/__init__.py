@@ -8,7 +8,7 @@ from replan.core.errors import ReplanError
 from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
 from replan.core.task import Task
-from replan.publish.sft.conversation import Conversation, write_conversations
+from replan.publish.sft.dialogue import Dialogue, write_dialogues
 from replan.publish.sft.mending import mend_a_draft
 from replan.publish.splits import training_tasks
 
@@ -25,22 +25,22 @@ def write_sft(
         what = "checks a draft and its repair" if repairs else "checks"
         least = f"{checks} check{'s' * repairs} and {checks + 1} calls"
         raise ReplanError(f"A conversation {what} and then submits, so it needs at least {least}.")
-    conversations = (_played(task, options, repairs) for task in training_tasks(pack, ids))
-    return write_conversations(path, pack, filter(None, conversations))
+    dialogues = (_played(task, options, repairs) for task in training_tasks(pack, ids))
+    return write_dialogues(path, pack, filter(None, dialogues))
 
 
-def _played(task: Task, options: EpisodeOptions, repairs: bool) -> Conversation | None:
-    conversation = Conversation(task, options)
-    episode = conversation.episode
+def _played(task: Task, options: EpisodeOptions, repairs: bool) -> Dialogue | None:
+    dialogue = Dialogue(task, options)
+    episode = dialogue.episode
     while not episode.done:
         best = stage_plan(episode, REPLANNER)
         if repairs:
-            mend_a_draft(conversation, best)
+            mend_a_draft(dialogue, best)
         else:
-            conversation.ask("check_plan", best)
-            conversation.ask("submit_plan", best)
+            dialogue.ask("check_plan", best)
+            dialogue.ask("submit_plan", best)
     if not task.live and episode.reward != 1.0:
         raise ReplanError(
             f"The stored plan of {task.id} scores {episode.reward:.4f}, not 1: rebuild the pack."
         )
-    return conversation if episode.grade and episode.grade.legal else None
+    return dialogue if episode.grade and episode.grade.legal else None

@@ -9,7 +9,7 @@ from pathlib import Path
 from replan.core.errors import ReplanError, shown
 from replan.evaluate.graded import GradedRun, load_run
 from replan.evaluate.log import EpisodeLog
-from replan.publish.sft.conversation import Conversation, write_conversations
+from replan.publish.sft.dialogue import Dialogue, write_dialogues
 from replan.publish.splits import training_tasks
 
 
@@ -25,16 +25,16 @@ def write_sft_from_run(path: Path, world: str, folder: Path, min_reward: float) 
     if run.header.world != world:
         raise ReplanError(f"{folder} is a run of {shown(run.header.world)}, not of {world}.")
     training_tasks(run.pack, list(run.header.tasks))
-    return write_conversations(path, run.pack, _good(run, min_reward))
+    return write_dialogues(path, run.pack, _good(run, min_reward))
 
 
-def _good(run: GradedRun, min_reward: float) -> Iterator[Conversation]:
+def _good(run: GradedRun, min_reward: float) -> Iterator[Dialogue]:
     for log in run:
         if log.end == "submitted" and _well_formed(log):
-            conversation = _replayed(run, log)
-            episode = conversation.episode
+            dialogue = _replayed(run, log)
+            episode = dialogue.episode
             if episode.grade and episode.reward >= min_reward and not any(t.problem for t in episode.history):
-                yield conversation
+                yield dialogue
 
 
 def _well_formed(log: EpisodeLog) -> bool:
@@ -42,15 +42,15 @@ def _well_formed(log: EpisodeLog) -> bool:
     return whole and all(call.tool and not call.problem for call in log.calls)
 
 
-def _replayed(run: GradedRun, log: EpisodeLog) -> Conversation:
-    conversation = Conversation(run.pack[log.task_id], run.header.options)
+def _replayed(run: GradedRun, log: EpisodeLog) -> Dialogue:
+    dialogue = Dialogue(run.pack[log.task_id], run.header.options)
     for reply in log.replies:
         if run.header.options.style == "tools":
             asked = [(call.tool or "", _decoded(call.plan)) for call in reply.calls]
-            conversation.call(asked, reply.text, reply.reasoning)
+            dialogue.call(asked, reply.text, reply.reasoning)
         else:
-            conversation.reply(reply.text, reply.reasoning)
-    return conversation
+            dialogue.reply(reply.text, reply.reasoning)
+    return dialogue
 
 
 def _decoded(plan: str | None) -> object:

@@ -17,7 +17,7 @@ from replan.core.slips import slipped
 from replan.core.task import Task
 from replan.core.verdict import Verdict, Violation
 from replan.core.world import Detail
-from replan.publish.sft.conversation import Conversation
+from replan.publish.sft.dialogue import Dialogue
 
 _MOST_SLIPS = 3
 _TRIES = 40
@@ -28,17 +28,15 @@ class _Draft(NamedTuple):
     why: str
 
 
-def mend_a_draft(conversation: Conversation, best: Plan) -> None:
+def mend_a_draft(dialogue: Dialogue, best: Plan) -> None:
     """Play one stage. Where no slip breaks a rule that names it, the best plan is the first draft."""
-    episode = conversation.episode
+    episode = dialogue.episode
     opening = "I will check a new draft against the news." if episode.stage else "I will check a first draft."
     drafts = next(filter(None, _attempts(episode, best, opening)), [_Draft(best, opening)])
     for plan, why in drafts:
-        conversation.ask("check_plan", plan, why)
+        dialogue.ask("check_plan", plan, why)
     verdict = simulate(episode.known, best)
-    conversation.ask(
-        "submit_plan", best, f"The check finds it legal, at a cost of {verdict.cost}. I submit it."
-    )
+    dialogue.ask("submit_plan", best, f"The check finds it legal, at a cost of {verdict.cost}. I submit it.")
 
 
 def _attempts(episode: Episode, best: Plan, opening: str) -> Iterator[list[_Draft] | None]:

@@ -20,7 +20,7 @@ Message = dict[str, Any]
 Asked = tuple[str, object]  # a tool, and its plan if it takes one
 
 
-class Conversation:
+class Dialogue:
     def __init__(self, task: Task, options: EpisodeOptions) -> None:
         self.episode = Episode(task, **asdict(options))
         self._messages: list[Message] = [{"role": "user", "content": self.episode.prompt}]
@@ -60,14 +60,14 @@ class Conversation:
         self._messages += [{"role": "assistant", "content": said}, {"role": "user", "content": answer}]
 
 
-def write_conversations(path: Path, pack: Pack, conversations: Iterable[Conversation]) -> Counter[str]:
+def write_dialogues(path: Path, pack: Pack, dialogues: Iterable[Dialogue]) -> Counter[str]:
     """Write them as JSON Lines, and count them by tier."""
     licence, tools, tiers = " ".join(licence_lines(pack)), function_tools(pack.world), Counter[str]()
     with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace", newline="\n") as lines:
-        for conversation in conversations:
-            task = conversation.episode.task
-            row = {"messages": conversation.messages, "task_id": task.id, "licence": licence}
-            offered = {"tools": tools} if conversation.episode.options.style == "tools" else {}
+        for dialogue in dialogues:
+            task = dialogue.episode.task
+            row = {"messages": dialogue.messages, "task_id": task.id, "licence": licence}
+            offered = {"tools": tools} if dialogue.episode.options.style == "tools" else {}
             lines.write(compact(row | offered) + "\n")
             tiers[task.tier] += 1
         if not tiers:
