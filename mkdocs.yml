@@ -67,6 +67,7 @@ nav:
       - runs.md
       - providers.md
       - trainers.md
+      - learning.md
       - serving.md
       - viewer.md
       - publishing.md

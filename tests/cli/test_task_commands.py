@@ -47,13 +47,12 @@ def test_the_table_has_each_policys_mean_rewards(cli):
     [row] = cli("tasks", "--pack", "few.gz", "--table", "--json").json
     means = {
         reward: sum(replan.grade(task, [], reward).reward for task in tasks) / 4
-        for reward in ("standard", "dense", "repaired")
+        for reward in ("standard", "dense")
     }
     assert (row["tasks"], row["most_size"]) == (4, max(len(task.public.runs) for task in tasks))
     assert row["policies"]["empty"]["rewards"] == pytest.approx(means)
     assert (
-        "| {standard:.3f} / {dense:.3f} / {repaired:.3f} |".format(**means)
-        in cli("tasks", "--pack", "few.gz", "--table").out
+        "| {standard:.3f} / {dense:.3f} |".format(**means) in cli("tasks", "--pack", "few.gz", "--table").out
     )
 
 

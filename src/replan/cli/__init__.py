@@ -28,7 +28,7 @@ _COMMANDS = {
     "mcp": ("mcp", "Serve a world as a standard MCP server on stdio."),
 }
 
-_NOT_IN_SLIM = ("fastapi", "openenv", "prometheus_client", "pydantic", "starlette", "uvicorn", "websockets")
+_NOT_IN_SLIM = ("fastapi", "openenv", "prometheus_client", "pydantic", "starlette", "uvicorn")
 
 app = App(
     name="replan",

@@ -25,19 +25,17 @@ def revealed(world: World[Any, Any], public: PublicTask, chance: random.Random, 
     return Task(world, replace(first, **labels), None, labelled)
 
 
-def screened(task: Task, policy: str = REPLANNER) -> Task:
-    """A proven live task, if the policy finishes it legally and its first plan would not survive the news.
+def screened(task: Task) -> Task:
+    """A proven live task, if the replanner finishes it legally and its first plan would not survive the news.
 
-    The replanner's commits are stored with the reference, so that playing them again needs no solver.
+    Its commits are stored with the reference, so that playing them again needs no solver.
     """
-    episode = played(task, policy)
+    episode = played(task, REPLANNER)
     if not (episode.grade and episode.grade.legal):
-        raise DroppedError(f"{policy} is left with no legal plan")
+        raise DroppedError("replanner is left with no legal plan")
     commits = [read_plan(turn.plan) for turn in episode.history]
     if _survives(task, commits[0]):
         raise DroppedError("the first plan survives the news")
-    if policy != REPLANNER:
-        return task
     return Task(task.world, task.public, replace(task.reference, replanner=tuple(commits)), task.news)
 
 

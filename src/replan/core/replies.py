@@ -2,10 +2,7 @@
 
 from typing import Any, Literal, get_args
 
-from replan.core.calls import CUT_OFF as CUT_OFF
-from replan.core.calls import NO_CALL as NO_CALL
 from replan.core.errors import unknown
-from replan.core.plans import compact as compact
 from replan.core.world import World
 
 TOOLS = {
