@@ -1,8 +1,9 @@
-"""Qwen tokens of the prompts and checks of shipped tasks, and of the replies to plans that weak models write.
+"""Qwen tokens of prompts, of checks of the empty, greedy and optimal plans, and of replies to weak plans.
 
     python -m benchmarks.tokens [--every N] [--world NAME]
 
-It takes every Nth task of each pack. Weak plans go to every tenth of those, and to the largest tasks.
+Resets are counted on every task, and checks on every Nth. Tiers take turns in a pack, so keep N prime to
+their number. Weak plans go to a fifth of those tasks, and to the largest.
 Exits non-zero if a budget is exceeded. The counts are exact, so CI runs this.
 """
 
@@ -36,12 +37,15 @@ BUDGETS = {
 }
 
 
+def resets(task, what="reset tokens"):
+    for style in STYLES:
+        yield what, style, count_tokens(replan.Episode(task, style=style).prompt)
+
+
 def good_play(task):
-    """The reset, and checks of the empty, greedy and optimal plans."""
     plans = [baseline_plan(task, name) for name in ("empty", "greedy", OPTIMUM)]
     for style in STYLES:
         episode = replan.Episode(task, style=style)
-        yield "reset tokens", style, count_tokens(episode.prompt)
         yield from (("check tokens", style, count_tokens(episode.check(plan).text)) for plan in plans)
 
 
@@ -56,19 +60,15 @@ def weak_play(task):
             yield "final observation characters", style, len(json.dumps(final))
 
 
-def first_steps(task):
-    for style in STYLES:
-        yield "level-0 reset tokens", style, count_tokens(replan.Episode(task, style=style).prompt)
-
-
 def counts(world, every):
     pack = replan.load_pack(world)
     ids = pack.ids()[::every]
     largest = sorted(pack.ids(), key=lambda task_id: pack.outline(task_id)[1])[-LARGEST:]
     plays = [
+        *map(resets, pack),
         *(good_play(pack[task_id]) for task_id in ids),
-        *(weak_play(pack[task_id]) for task_id in [*ids[::10], *largest]),
-        *(first_steps(replan.generate(world, 0, seed)) for seed in range(LEVEL_0_SEEDS)),
+        *(weak_play(pack[task_id]) for task_id in [*ids[::5], *largest]),
+        *(resets(replan.generate(world, 0, seed), "level-0 reset tokens") for seed in range(LEVEL_0_SEEDS)),
     ]
     found = defaultdict(list)
     for play in plays:
@@ -81,7 +81,7 @@ def against(figure, budget):
     return f"{figure:.0f}" + (f" of {budget}" if budget else "")
 
 
-def main(*, every: int = 3, world: tuple[str, ...] = tuple(BUDGETS)):
+def main(*, every: int = 13, world: tuple[str, ...] = tuple(BUDGETS)):
     over = []
     for name in world:
         for (what, style), found in sorted(counts(name, every).items()):

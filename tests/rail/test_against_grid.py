@@ -26,9 +26,9 @@ def compare(task, fields, plan):
         return []
     blame = defaultdict(set)
     for violation in verdict.violations:
-        blame[violation.rule].update(violation.trains)
+        blame[violation.rule].update(violation.blamed)
     assert blame == second.blame, where
-    assert verdict.cost == second.cost, where
+    assert verdict.cost == sum(item.amount for item in verdict.items) == second.cost, where
     assert verdict.clean == len(task.runs) - len(second.blamed), where
     return list(second.broken) or ["legal"]
 

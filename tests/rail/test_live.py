@@ -90,6 +90,7 @@ def test_a_later_stage_shows_only_what_is_left():
     situation = WORLD.situation_text(stage, "compact")
     assert "NOW 10:15." in situation
     assert "T1: at C, ready 10:15; 3 A 10:30; duty A 11:00 x3" in situation
+    assert 'class="now"' in WORLD.chart(stage, WORLD.simulate(stage, []))
 
 
 def test_only_a_later_stage_has_a_past_in_its_json():

@@ -132,6 +132,12 @@ def test_cost_is_delay_unserved_stops_and_what_is_handed_on():
     # 3 reaches A at 10:59, 18 late. Its set is ready 3 minutes after its next duty, which has 3 stops.
     assert (found.delay_cost, found.unserved_cost, found.handed_on_cost) == (18, 60, 9)
     assert (found.legal, found.cost, found.short_turned) == (True, 87, 2)
+    assert [(item.subject, item.term, item.amount) for item in found.items] == [
+        ("1", "unserved_stops", 30),
+        ("3", "delay", 18),
+        ("3", "unserved_stops", 30),
+        ("3", "handed_on", 9),
+    ]
 
 
 @pytest.mark.parametrize(

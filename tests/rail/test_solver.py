@@ -10,7 +10,7 @@ from replan.worlds.rail import WORLD
 from replan.worlds.rail.task import RailTask
 from tests.rail.exhaustive import optimum_and_floor
 from tests.rail.lines import closure, point, run, task
-from tests.rail.random_tasks import mutated, tiny_task
+from tests.rail.random_tasks import mutated, tiny_task, wild_plan
 
 
 def unproven(fields):
@@ -125,3 +125,33 @@ def test_greedy_turns_short_of_a_long_closure_and_waits_for_a_short_one():
 
     assert (plan(700)["1"]["to"], plan(700)["3"]["from"]) == ("B", "B")
     assert plan(615)["1"] == {"train": "1", "hold": {"B": "10:15"}}
+
+
+def test_shutting_the_line_sits_out_the_closure():
+    plan = WORLD.policies["shut-line"](task(closures=[closure("closed", "AB", 600, 620)]).public)
+    assert plan == [{"train": train, "cancel": True} for train in "1324"]
+
+
+def test_solving_around_a_plan_keeps_the_other_trains_and_beats_every_plan_that_does():
+    def kept(plan):
+        return [(j.points, j.dep) for j in WORLD.simulate(public, plan).journeys if j.train not in free]
+
+    improved = 0
+    for seed in range(40):
+        rng = random.Random(seed)
+        fields = tiny_task(rng)
+        public, free = unproven(fields).public, {run["id"] for run in fields["runs"] if rng.random() < 0.5}
+        legal = [
+            plan for plan in (wild_plan(rng, fields) for _ in range(30)) if WORLD.simulate(public, plan).legal
+        ]
+        if not legal:
+            continue
+        best = WORLD.solve_around(public, legal[0], free, Limits(repeatable=True))
+        verdict = WORLD.simulate(public, best.plan)
+        assert (verdict.legal, verdict.cost, best.proven) == (True, best.cost, True), seed
+        assert kept(best.plan) == kept(legal[0]), seed
+        for plan in [legal[0], *(mutated(rng, fields, best.plan) for _ in range(10))]:
+            other = WORLD.simulate(public, plan)
+            assert not other.legal or kept(plan) != kept(legal[0]) or other.cost >= best.cost, seed
+        improved += best.cost < WORLD.simulate(public, legal[0]).cost
+    assert improved >= 4

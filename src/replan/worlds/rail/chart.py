@@ -19,6 +19,7 @@ _STYLE = """
 .hold { stroke-width: 6 }
 .dropped { stroke-width: 1.3; stroke-dasharray: 1 4 }
 .number { font-size: 9px; text-anchor: middle; dominant-baseline: text-after-edge }
+.now { stroke: #171b21; stroke-dasharray: 5 3 }
 .turn { fill: #171b21 }
 """
 _LEGEND = (
@@ -52,7 +53,10 @@ def chart(task: RailTask, verdict: RailVerdict) -> str:
         top, bottom = y[violation.place[0]], y[violation.place[-1]]
         box = Box(sheet.x(violation.first), top, sheet.x(violation.last), bottom)
         sheet.box("violation", box, least=13, tip=violation.text)
-    return sheet.finish(f"{task.network.name or 'Line'}: {task.task_id}", verdict, _LEGEND)
+    if task.past:
+        sheet.line("now", [(sheet.x(task.now), TOP), (sheet.x(task.now), max(y.values()))])
+    legend = _LEGEND + " Dashed: now." * bool(task.past)
+    return sheet.finish(f"{task.network.name or 'Line'}: {task.task_id}", verdict, legend)
 
 
 def _heights(task: RailTask) -> Heights:

@@ -100,7 +100,7 @@ def _motion(task: RailTask, has: Features) -> Iterator[str]:
     yield "MOTION: a train never waits for another" + " or for a closure" * has.closed + " unless held."
     if has.reused:
         yield f"A set works its trains in order, and is ready {task.rules.turn_min} min after each ends."
-    yield "A train leaves a stop at the latest of arrival (at its start: set ready), timetable and hold."
+    yield "A train leaves its start or a stop at the latest of set ready or arrival, timetable and hold."
     yield (
         "It reaches each point at departure + minimum running time"
         + " + the largest slow running in force as it enters the section" * has.slow
@@ -146,7 +146,7 @@ def _rules(task: RailTask, has: Features) -> Iterator[str]:
     if has.closed:
         yield (
             "closed: no train is in a closed section. In the minute a closure starts one may leave it but "
-            "not enter; in the minute it ends one may enter."
+            "not enter; in the minute it ends one may enter. Stations stay open."
             + f" A train is exempt in the section it is in at {clock(task.start)}."
             * has.caught
         )

@@ -180,12 +180,15 @@ class RailTask(PublicTask, frozen=True, kw_only=True, dict=True):
             _require(not unit.after or unit.after.station in line, f"set {unit.id} must end off the line")
 
     def _check_past(self, past: Past) -> None:
-        routes = {run.id: run.route for run in self.runs}
+        runs = {run.id: run for run in self.runs}
         for done in past.runs:
-            _require(done.train in routes, f"the past names the unknown run {done.train}")
-            route = routes[done.train]
+            _require(done.train in runs, f"the past names the unknown run {done.train}")
+            route, moving = runs[done.train].route, runs[done.train].fixed_arr is not None
             fits = all(left.point in route[:-1] for left in done.left) and done.ended in (None, *route)
             _require(fits, f"the past of run {done.train} is off its route")
+            _require(
+                done.cancelled != (moving or bool(done.left)), f"run {done.train} must run or be cancelled"
+            )
 
     @property
     def now(self) -> int:
