@@ -116,7 +116,7 @@ def _patterns_heading(patterns: str) -> str:
         + "; a/d: arrival/departure" * ("/" in patterns)
         + "; *: no stop" * ("*" in patterns)
         + ". Minimum running times are as timetabled"
-        + ", except ~n, which may be shorter or longer" * ("~" in patterns)
+        + ", except a section marked ~n between its ends, shorter or longer" * ("~" in patterns)
         + "."
     )
 

@@ -146,7 +146,7 @@ def _rules(task: RailTask, has: Features) -> Iterator[str]:
     if has.closed:
         yield (
             "closed: no train is in a closed section. In the minute a closure starts one may leave it but "
-            "not enter; in the minute it ends one may enter. Stations stay open."
+            "not enter; in the minute it ends one may enter. Trains may wait at any station."
             + f" A train is exempt in the section it is in at {clock(task.start)}."
             * has.caught
         )
