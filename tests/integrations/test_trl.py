@@ -26,7 +26,7 @@ def started(task, **options):
 
 def test_the_model_sees_exactly_three_tools(task):
     environment = started(task)
-    for owner in (environment, type(environment)):  # TRL has looked at both
+    for owner in (environment, environment_factory(task.world.name)(), type(environment)):  # as TRLs look
         public = [name for name, _ in inspect.getmembers(owner, inspect.isroutine) if name[0] != "_"]
         assert public == ["check_plan", "get_reward", "get_situation", "reset", "submit_plan"]
 

@@ -14,6 +14,10 @@ from replan.integrations._common import PackPath, episode_options
 from replan.worlds import world_pack
 
 
+class NotResetError(ReplanError, AttributeError):
+    """Older TRLs read every attribute of a new environment, and pass over only an `AttributeError`."""
+
+
 def _tool(name: str, **declared: object) -> Callable[..., str]:
     """A method that carries whatever keys the model wrote to the episode, which answers and counts them.
 
@@ -43,7 +47,7 @@ class ReplanEnvironment:
     def episode(self) -> Episode:
         """For your own reward functions and logging."""
         if self._episode is None:
-            raise ReplanError("There is no episode: call reset first.")
+            raise NotResetError("There is no episode: call reset first.")
         return self._episode
 
     def reset(self, /, **row: Any) -> str | None:
