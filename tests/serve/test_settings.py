@@ -4,6 +4,7 @@ import socket
 from pathlib import Path
 
 import pytest
+from starlette.testclient import TestClient
 
 from replan import ReplanError
 from replan.cli import app
@@ -131,3 +132,19 @@ def test_split_and_tasks_restrict_every_route(request, port, name):
     assert get(server, f"/api/task/port/{served[0]}").status_code == 200
     assert get(server, f"/api/task/port/{hidden.id}").status_code == 404
     assert len(get(server, "/api/tasks/port").json()) == len(served)
+
+
+def test_other_splits_are_served_only_to_those_who_ask(port):
+    client = TestClient(create_app(Settings("port")))
+    others = client.get("/healthz").json()["other_splits"]
+    assert {"hard", "live"} <= set(others) == set(port.splits) - set(port.counts)
+    assert [split["name"] for split in client.get("/berth_planning/splits").json()] == list(port.counts)
+    for split in others:
+        wanted = port.ids(split)[1]
+        assert Settings("port", split=(split,)).valid_pack().ids() == port.ids(split)
+        listed = client.post("/berth_planning/task", json={"split": split, "index": 1}).json()["task"]
+        assert (listed["task_id"], {"news", "reference"} & set(listed)) == (wanted, set())
+        for wish in ({"split": split, "index": 1}, {"task_id": wanted}):
+            assert client.post("/reset", json=wish).json()["metadata"]["task_id"] == wanted
+    assert client.post("/reset", json={"live": True}).json()["metadata"]["split"] == "live"
+    assert not Settings("port", split=("train",)).valid_pack().offers(port.ids("live")[0])
