@@ -137,8 +137,9 @@ def test_a_live_task_locks_the_past_and_is_reviewed_beside_hindsight(page, tiny)
     expect(page.get_by_label("Brief")).to_contain_text("This task is live")
     expect(page.locator("main")).not_to_contain_text("later still")
     button(page, "Submit").dblclick()
-    expect(page.get_by_label("Brief")).to_contain_text("News, 08:05: Set T2 is later still.")
+    expect(page.get_by_label("Brief")).to_contain_text("08:05 Set T2 is later still.")
     expect_verdict(page, "Not checked")
+    expect(button(page, "Undo")).to_be_disabled()
     halfway = (tick(page, "08:00") + tick(page, "08:10")) / 2
     assert page.locator(".now line").evaluate("line => line.getBoundingClientRect().x") == pytest.approx(
         halfway, abs=2

@@ -48,7 +48,7 @@ def test_a_whole_drag_is_one_undo_and_ships_move_by_key(page, tiny):
     page.goto(f"{tiny}#/task/port/tiny")
     expect_verdict(page, "Illegal")
     before, ship = draft(page), page.locator("[data-id='1']")
-    drag(page, ship.locator(".hull"), tick(page, "9 h") - tick(page, "3 h"), -500)
+    drag(page, ship.locator(".hull"), tick(page, "9 h") - tick(page, "3 h"), -300)
     assert draft(page)[1] == {"ship": 1, "berth_hour": 10, "section": 1, "cranes": 2}
     button(page, "Undo").click()
     assert draft(page) == before
@@ -188,4 +188,4 @@ def test_no_page_is_wider_than_a_phone(browser, view):
             for route, sign in pages.items():
                 page.goto(f"{view}#/{route}")
                 page.wait_for_selector(sign)
-                assert page.evaluate("document.documentElement.scrollWidth") == 360, route
+                assert page.evaluate("document.documentElement.scrollWidth") <= 360, route

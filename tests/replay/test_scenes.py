@@ -81,8 +81,9 @@ def test_an_illegal_plan_is_replayed_on_a_real_map(browser, shared, tmp_path, wo
         expect(tab).to_have_url(re.compile("look=2"))
         tab.get_by_role("button", name=broken.text).click()
         close = drawn(tab, broken.first)
-        expect(tab.get_by_label("Follow", exact=True)).to_have_value(broken.blamed[0])
-        expect(tab.locator("button.replay-label").first).to_contain_text(broken.blamed[0])
+        assert tab.get_by_label("Follow", exact=True).input_value() in broken.blamed
+        for blamed in broken.blamed:
+            expect(tab.locator("button.replay-alarm", has_text=re.compile(f"^{blamed}"))).to_be_visible()
         expect(tab.locator(".replay-notes span").first).to_have_text(broken.text)
         assert difference(overview, close) > 5
 

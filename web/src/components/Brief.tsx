@@ -25,7 +25,7 @@ export function Brief({ world, page: { row, real_cost }, stages = [] }: Props) {
           <ul key={news.length} class="notices" aria-live="polite">
             {news.map((stage, index) => (
               <li key={news.length - index} class={index ? "news" : "news newest"}>
-                <b>{["News", when(stage)].filter(Boolean).join(", ")}:</b> {stage.news}
+                <b>{when(stage) ?? "Later"}</b> {stage.news}
               </li>
             ))}
             {row.notices.map((notice) => (

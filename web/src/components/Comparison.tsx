@@ -5,6 +5,7 @@ import { classes } from "../format";
 import { viewOf } from "../worlds";
 import { Differences } from "./Differences";
 import { Reason, Status } from "./Status";
+import { BreakList } from "./VerdictCard";
 
 export interface Side {
   name: string;
@@ -18,22 +19,26 @@ export interface Side {
 export function Comparison({ world, sides }: { world: string; sides: [Side, Side] }) {
   const view = viewOf(world);
   const { picture } = view;
-  const verdictOf = ({ standing }: Side) => (standing.doubt ? null : standing.verdict);
-  const ends = sides.flatMap((side) => picture?.span(side.task, verdictOf(side)) ?? [0, 1]);
+  const drawn = sides.map((side) => ({
+    ...side,
+    verdict: side.standing.doubt ? null : side.standing.verdict,
+  }));
+  const ends = drawn.flatMap(({ task, verdict }) => picture?.span(task, verdict) ?? [0, 1]);
   const stage = useStage([Math.min(...ends), Math.max(...ends)], picture?.now(sides[0].task));
-  const [left, right] = sides.map((side) => ({ ...side, verdict: verdictOf(side) }));
+  const [left, right] = drawn;
   return (
     <div class="comparison">
       <StageInAddress stage={stage} />
-      {sides.map((side, index) => (
+      {drawn.map((side, index) => (
         <section key={index} class={classes({ card: true, picture: true, unchecked: side.standing.doubt })}>
           <div class="toolbar">
             {side.picker ?? <h2>{side.name}</h2>}
             <Status standing={side.standing} full />
           </div>
           <Reason standing={side.standing} />
-          {picture && <picture.Chart task={side.task} verdict={verdictOf(side)} stage={stage} />}
+          {picture && <picture.Chart task={side.task} verdict={side.verdict} stage={stage} />}
           {picture && <picture.Legend />}
+          {side.verdict && <BreakList verdict={side.verdict} view={view} stage={stage} />}
         </section>
       ))}
       {left?.verdict && right?.verdict && (

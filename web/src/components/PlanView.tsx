@@ -54,7 +54,7 @@ export function PlanView({ world, task, judged, editing, regrets, tools, above, 
           <picture.Legend />
           <Picked picture={picture} shown={shown} editable={Boolean(tools)} />
           <Timeline picture={picture} {...shown} />
-          {picture.loadReplay && <ReplayPanel load={picture.loadReplay} {...shown} />}
+          {picture.loadReplay && <ReplayPanel load={picture.loadReplay} blamed={view.blamed} {...shown} />}
         </section>
       )}
       <aside>

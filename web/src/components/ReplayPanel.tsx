@@ -4,17 +4,18 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Stage } from "../chart/stage";
 import { useJson, useSite } from "../data";
 import type { Choice, Replay } from "../replay/types";
-import type { Picture, Verdict } from "../worlds/view";
+import type { Picture, Verdict, WorldView } from "../worlds/view";
 
 interface Props {
   load: NonNullable<Picture["loadReplay"]>;
+  blamed: WorldView["blamed"];
   task: unknown;
   verdict: Verdict | null;
   stage: Stage;
 }
 
 /** The 3D scene. Its code, and three.js with it, is fetched only once there is a plan to replay. */
-export function ReplayPanel({ load, task, verdict, stage }: Props) {
+export function ReplayPanel({ load, blamed, task, verdict, stage }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const [replay, setReplay] = useState<Replay<Verdict>>();
   const [failed, setFailed] = useState(false);
@@ -51,7 +52,8 @@ export function ReplayPanel({ load, task, verdict, stage }: Props) {
     () =>
       effect(() => {
         const { id, violation } = stage.selection.value;
-        replay?.show({ time: stage.time.value, choice: stage.camera.value, id, sentence: violation?.text });
+        const picked = violation && { text: violation.text, blamed: blamed(violation) };
+        replay?.show({ time: stage.time.value, choice: stage.camera.value, id, violation: picked });
       }),
     [replay, stage],
   );

@@ -29,10 +29,12 @@ export function VerdictCard({ view, standing, stage }: Props) {
       {!verdict && !doubt?.why && <p class="reason muted">There is no checked plan to show.</p>}
       {verdict && (
         <>
-          {earlier && <p class="reason muted">Below, and on the chart, is what the last check found.</p>}
+          {earlier && (
+            <p class="reason muted">Below, and on the chart, is the last verdict. It may no longer hold.</p>
+          )}
           <Figures verdict={verdict} standing={standing} />
           <Terms verdict={verdict} />
-          <Breaks verdict={verdict} view={view} stage={stage} />
+          <BreakList verdict={verdict} view={view} stage={stage} />
         </>
       )}
     </section>
@@ -77,7 +79,7 @@ function Terms({ verdict }: { verdict: Verdict }) {
   );
 }
 
-function Breaks({ verdict, view, stage }: { verdict: Verdict; view: WorldView; stage: Stage }) {
+export function BreakList({ verdict, view, stage }: { verdict: Verdict; view: WorldView; stage: Stage }) {
   const picked = stage.selection.value.violation?.text;
   if (!breaks(verdict)) return null;
   return (

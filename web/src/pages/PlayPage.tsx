@@ -9,14 +9,13 @@ import { type Answer, UNCHECKED, useStanding } from "../editor/standing";
 import type { Chapter, SeatReport } from "../generated/api";
 import { href, remember, setQuery } from "../route";
 import { Review } from "./Review";
-import { TaskHeading, type TaskProps, taskDraft, useTaskDraft } from "./TaskFrame";
+import { carryDraft, TaskHeading, type TaskProps, useTaskDraft } from "./TaskFrame";
 
 /** A task played as an agent plays it: so many checks, then a submit. On a live task, news may follow. */
 export function PlayPage(props: TaskProps) {
   const { world, page } = props;
   const episode = useEpisode(world.name, page.row.id, (stages) => {
-    // The plan that was committed is where the next stage's draft starts.
-    taskDraft(props, stages.length - 1).write(stages.at(-2)?.plan ?? "[]");
+    carryDraft(props, stages.length - 1, stages.at(-2)?.plan ?? "[]");
     remember({ plan: null, t: null, zoom: null });
   });
   const { report, lost } = episode;

@@ -81,13 +81,15 @@ export function useTitle(title: string): void {
 
 /** The task's draft. Each later stage of a live task has one of its own, so Undo stops at the news. */
 export function useTaskDraft(props: Named, stage = 0): Draft {
-  return useDraft(...draftKey(props, stage));
+  const first = planText(viewOf(props.world.name).firstDraft(props.page.task));
+  return useDraft(draftName(props, stage), first);
 }
 
-export function taskDraft(props: Named, stage: number): Draft {
-  return draftOf(...draftKey(props, stage));
+/** A later stage's draft starts from the plan that was committed. */
+export function carryDraft(props: Named, stage: number, committed: string): void {
+  draftOf(draftName(props, stage), committed).write(committed);
 }
 
-function draftKey({ world, page }: Named, stage: number): [name: string, first: string] {
-  return [`${world.name} ${page.row.id} ${stage}`, planText(viewOf(world.name).firstDraft(page.task))];
+function draftName({ world, page }: Named, stage: number): string {
+  return `${world.name} ${page.row.id} ${stage}`;
 }

@@ -19,7 +19,7 @@ export interface Shot {
   choice: Choice;
   /** The subject and the violation that are picked, whose words come before any others. */
   id: string | null;
-  sentence?: string;
+  violation?: { text: string; blamed: string[] };
 }
 
 /** A mounted replay. Each call returns at once, and the picture changes on the next frame. */

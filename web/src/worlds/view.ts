@@ -46,7 +46,7 @@ export interface WorldView<T = unknown, V extends Verdict = Verdict> {
   firstDraft(task: T): Entry[];
   /** A subject's name, and what becomes of it. */
   describe(task: T, verdict: V, id: string): { label: string; note: string };
-  /** The ids of the subjects that a violation blames. */
+  /** The ids of the subjects that a violation blames. Picking the violation picks the first. */
   blamed(violation: V["violations"][number]): string[];
   picture?: Picture<T, V>;
 }

@@ -4,7 +4,7 @@ import type { Choice, Replay, Shot } from "../types";
 import { Camera } from "./camera";
 import type { Materials } from "./materials";
 import { Overlay, placeLabels } from "./overlay";
-import type { Scene } from "./scene";
+import type { Scene, View } from "./scene";
 import { Stage } from "./stage";
 import "./replay.css";
 
@@ -107,9 +107,18 @@ class Player<V> implements Replay<V> {
     });
   };
 
+  /** While the picked violation lasts, all that it blames are kept in the picture. */
+  private chase(id: string, together: string[]): View | undefined {
+    const view = this.scene.chase(id);
+    const others = together.includes(id)
+      ? together.flatMap((other) => this.scene.chase(other)?.frame ?? [])
+      : [];
+    return view && { ...view, frame: [...view.frame, ...others] };
+  }
+
   private draw(): void {
     const { scene, camera, stage } = this;
-    const { time, choice, id, sentence } = this.shot;
+    const { time, choice, id, violation } = this.shot;
     const { width, height, applied } = this.size;
     if (!applied) stage.resize(width, height);
     if (this.newVerdict) scene.setVerdict(this.newVerdict);
@@ -120,13 +129,15 @@ class Player<V> implements Replay<V> {
       ahead(moment.labels, ({ kind }) => kind === "alarm"),
       ({ follows }) => follows === id,
     );
-    const notes = ahead(moment.notes, ({ text }) => text === sentence);
+    const notes = ahead(moment.notes, ({ text }) => text === violation?.text);
+    const together = notes[0]?.text === violation?.text ? (violation?.blamed ?? []) : [];
     const overview = nth(scene.views, 0);
-    const view = "view" in choice ? (scene.views[choice.view] ?? overview) : scene.chase(choice.follows);
+    const view =
+      "view" in choice ? (scene.views[choice.view] ?? overview) : this.chase(choice.follows, together);
     if (this.lost !== !view) camera.release();
     this.lost = !view;
     if (this.lost)
-      notes.splice(sentence ? 1 : 0, 0, {
+      notes.splice(together.length ? 1 : 0, 0, {
         text: "What you follow is out of sight at this time",
         kind: "caution",
       });

@@ -55,7 +55,12 @@ export function ShipBox(props: Props) {
       {flags.movable && box.width > 24 && box.height > 18 && (
         <path class="grips" d={GRIP} transform={`translate(${box.x + 4} ${box.y + 5})`} />
       )}
-      <BoxLabel box={box} id={id} name={ship.name} detail={count(berth.cranes, "crane")} />
+      <BoxLabel
+        box={box}
+        id={id}
+        name={ship.name}
+        detail={berth.missing ? "not placed" : count(berth.cranes, "crane")}
+      />
     </g>
   );
 }

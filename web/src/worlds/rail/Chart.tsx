@@ -10,7 +10,7 @@ import { boxOf, colourOf, distances, pathOf, type Scales, type Train, trainOf } 
 import { Grips, Handles } from "./Handles";
 import { ClosureMark, LateSet, Line } from "./Line";
 import { TrainLine } from "./TrainLine";
-import { clock } from "./words";
+import { blamed, clock } from "./words";
 
 const STEPS = [1, 2, 5, 10, 15, 30, 60, 120];
 
@@ -31,7 +31,7 @@ export function Chart(props: ChartProps<RailTask, RailVerdict>) {
     (verdict?.violations ?? []).map((violation) => {
       const [a = "", b = a] = violation.place;
       const box = between(x(violation.first), y(a), x(violation.last), y(b), 13);
-      return { violation, blamed: violation.trains, box };
+      return { violation, blamed: blamed(violation), box };
     });
   const handles = (train: Train, scales: Scales) =>
     editing && <Handles task={task} train={train} scales={scales} stage={stage} editing={editing} />;

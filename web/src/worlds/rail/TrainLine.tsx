@@ -74,9 +74,10 @@ function enterHandles(event: KeyboardEvent & { currentTarget: SVGGElement }): vo
 
 /** A thick band from when the train could have left, or for a hold not yet simulated from its old departure. */
 function Holds({ train: { calls, timetable, order }, scales: { x, y } }: Pick<Props, "train" | "scales">) {
-  const bands = calls.slice(0, -1).flatMap(({ code, arr, dep, held }) => {
+  const bands = calls.slice(0, -1).flatMap(({ code, arr, dep, held }, index) => {
     const until = order.hold[code] ?? 0;
-    const since = arr < dep ? arr : Math.min(arr, timetable.find((call) => call.code === code)?.dep ?? arr);
+    const since =
+      arr < dep || index > 0 ? arr : Math.min(arr, timetable.find((call) => call.code === code)?.dep ?? arr);
     if (until > dep) return [`M${x(dep)} ${y(code)}H${x(until)}`];
     return held && until ? [`M${x(since)} ${y(code)}H${x(dep)}`] : [];
   });

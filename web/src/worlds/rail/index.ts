@@ -5,7 +5,7 @@ import { About } from "./About";
 import { Chart } from "./Chart";
 import { Legend } from "./Legend";
 import { Tools } from "./Tools";
-import { clock, outcome } from "./words";
+import { blamed, clock, outcome } from "./words";
 
 // Past this, a plan is only absurd, and the chart would shrink to nothing for it.
 const MOST_OVERRUN = 240;
@@ -28,7 +28,7 @@ export const view: WorldView<RailTask, RailVerdict> = {
     const journey = verdict.journeys.find(({ train }) => train === id);
     return { label: id, note: journey ? outcome(journey) : "" };
   },
-  blamed: (violation) => violation.trains,
+  blamed,
   picture: {
     title: ({ network, day, start, end }) =>
       `${network.name || "The line"}, ${day}, ${clock(start)}\u2060–\u2060${clock(end)}`,

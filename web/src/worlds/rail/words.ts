@@ -1,5 +1,5 @@
 import { count } from "../../format";
-import type { Closure, Journey } from "../../generated/rail";
+import type { Closure, Journey, RailViolation } from "../../generated/rail";
 
 /** HH:MM, where hours may pass 24. */
 export function clock(minute: number): string {
@@ -15,6 +15,11 @@ export function outcome(journey: Journey): string {
     journey.handed_on > 0 && `${journey.handed_on} handed on`,
   ];
   return parts.filter(Boolean).join(", ") || "on time";
+}
+
+/** The trains of a violation, in the order that its sentence names them. */
+export function blamed({ trains, text }: RailViolation): string[] {
+  return trains.toSorted((a, b) => text.indexOf(a) - text.indexOf(b));
 }
 
 export function closureEffect({ kind, extra }: Closure): string {
