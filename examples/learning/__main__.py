@@ -20,6 +20,7 @@ from examples.learning.scoring import OPTIONS, asked, model_outcomes, policy_out
 from examples.learning.tiny_model import tiny_model, tiny_tokenizer
 from replan.integrations.trl import task_rows
 
+PARTS = ["rail/level-0", "port/level-0"]
 TEST_SEEDS = 10**9  # and on. The warm start takes its seeds from 0, and GRPO draws from 2**53 of them
 GAINS = {
     "the warm start's gain": ("warm start", "untrained"),
@@ -31,10 +32,10 @@ GAINS = {
 def settings(arguments):
     parser = argparse.ArgumentParser("python -m examples.learning", description=__doc__.partition("\n")[0])
     parser.add_argument("--out", type=Path, required=True, help="a folder for the models, scores and plot")
-    parser.add_argument("--parts", nargs="+", default=["port/level-0"], metavar="WORLD/level-N")
-    parser.add_argument("--warm-minutes", type=float, default=15)
-    parser.add_argument("--grpo-minutes", type=float, default=10)
-    parser.add_argument("--lessons", type=int, default=12_000, help="the warm start's tasks, for each part")
+    parser.add_argument("--parts", nargs="+", default=PARTS, metavar="WORLD/level-N")
+    parser.add_argument("--warm-minutes", type=float, default=30, help="of CPU time")
+    parser.add_argument("--grpo-minutes", type=float, default=18, help="of CPU time")
+    parser.add_argument("--lessons", type=int, default=10_000, help="the warm start's tasks, for each part")
     parser.add_argument("--rows", type=int, default=1500, help="GRPO's tasks, in all")
     parser.add_argument("--tests", type=int, default=400, help="unseen tasks, for each part")
     parser.add_argument("--threads", type=int, default=1)

@@ -1,4 +1,4 @@
-"""The two stages of training, each for a given time: a warm start on optimal plans, then GRPO."""
+"""The two stages of training, each for a given CPU time: a warm start on optimal plans, then GRPO."""
 
 import time
 
@@ -14,16 +14,16 @@ ENDLESS = {"max_steps": 10**7, "lr_scheduler_type": "constant", "save_strategy":
 
 
 class Clock(TrainerCallback):
-    """Ends training when its time is spent, and brings the learning rate down to zero by then."""
+    """Ends training when its CPU time is spent, and brings the learning rate down to zero by then."""
 
     def __init__(self, minutes):
         self.seconds = 60 * minutes
 
     def on_train_begin(self, args, state, control, **_):
-        self.start = time.monotonic()
+        self.start = time.process_time()
 
     def left(self):
-        return max(0, 1 - (time.monotonic() - self.start) / self.seconds)
+        return max(0, 1 - (time.process_time() - self.start) / self.seconds)
 
     def on_step_begin(self, args, state, control, optimizer, **_):
         for group in optimizer.param_groups:

@@ -77,7 +77,9 @@ def test_lazy_plans_earn_next_to_nothing_and_less_than_slips(tasks):
 
     for name in LAZY[tasks[0].world.name]:
         assert mean(lambda task, name=name: replan.policy(task, name)) < 0.08
-    assert mean(lambda task: near_miss(task, 1)) > mean(lambda task: near_miss(task, 4)) > mean(lambda task: [])
+    assert (
+        mean(lambda task: near_miss(task, 1)) > mean(lambda task: near_miss(task, 4)) > mean(lambda task: [])
+    )
 
 
 @pytest.mark.parametrize("faulty", [None, Mended([], [])])
