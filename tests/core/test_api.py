@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import pickle
 from base64 import b64decode
 from importlib.metadata import version
 
@@ -80,6 +81,13 @@ def test_a_wrong_pick_is_a_replan_error(key):
 def test_an_id_in_place_of_a_task_says_what_was_expected(task):
     with pytest.raises(replan.ReplanError, match=r"task must be a Task, as from replan\.load_pack"):
         replan.grade(task.id, [])
+
+
+def test_a_grade_is_only_its_fields(task):
+    grade = replan.grade(task, [])
+    assert replan.Grade(**vars(grade)) == pickle.loads(pickle.dumps(grade)) == grade
+    assert task.id.encode() not in pickle.dumps(grade)
+    assert msgspec.json.decode(msgspec.json.encode(grade), type=replan.Grade).reward == grade.reward
 
 
 def test_the_version_is_the_distributions():

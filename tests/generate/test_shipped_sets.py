@@ -41,7 +41,8 @@ def test_each_has_its_size_and_references_that_replay(world, split):
 def test_the_generator_still_drafts_the_test_sets(world, split):
     [task, *_] = tasks(world, split)
     assert open_drawer(Recipe(world, **{split: 1})).draw(task.id) == task.public
-    assert replan.load_pack(world).for_split(split).manifest.command.startswith(f"replan build {world} --{split} ")
+    command = replan.load_pack(world).for_split(split).manifest.command
+    assert command.startswith(f"replan build {world} --{split} ")
 
 
 def test_a_recorded_command_builds_the_same_tasks(tmp_path):

@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import httpx
 import psutil
 import pytest
 
@@ -74,6 +75,39 @@ def test_a_group_shares_one_proof_and_others_play_on_and_the_queue_is_bounded(se
     assert (refused.status_code, "limit of 2 tasks to prove" in refused.text) == (429, True)
     assert {it.result().json()["metadata"]["task_id"] for it in group} == {generated_id(port.world, 0, 1)}
     assert (other.result().status_code, server.metric("replan_proofs_total")) == (200, proofs + 2)
+
+
+def test_clients_that_leave_while_they_wait_keep_no_place(server):
+    def waiting(count):
+        wait_until(lambda: server.metric("replan_proofs_waiting") == count, f"{count} proofs to be waiting")
+
+    with proofs_held(server) as ask:
+        staying = ask(level=0, seed=20)
+        busy_worker(server)
+        with wire(server) as client:
+            client.socket.send(json.dumps({"type": "reset", "data": {"level": 0, "seed": 21}}))
+            waiting(2)
+            client.socket.send(json.dumps({"type": "close"}))
+        waiting(1)
+        wait_until(lambda: server.metric("replan_sessions") == 0, "the session to end")
+        for seed in (20, 22):
+            with pytest.raises(httpx.ReadTimeout):
+                httpx.post(
+                    f"{server.url}/reset", json={"level": 0, "seed": seed, "resumable": True}, timeout=1
+                )
+        waiting(1)
+    assert (staying.result().status_code, server.metric("replan_resumable_episodes")) == (200, 0)
+
+
+def test_a_frame_sent_during_a_proof_is_answered_after_it(server):
+    with wire(server) as client:
+        with proofs_held(server):
+            client.socket.send(json.dumps({"type": "reset", "data": {"level": 0, "seed": 23}}))
+            for _ in range(6):
+                client.socket.send(json.dumps({"type": "state"}))
+            busy_worker(server)
+        answers = [json.loads(client.socket.recv(120))["type"] for _ in range(7)]
+    assert answers == ["observation", *["state"] * 6]
 
 
 def test_a_worker_that_dies_loses_no_episode(server):

@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import InitVar, dataclass
+from dataclasses import dataclass
 
 from replan.core import rewards
 from replan.core.errors import unknown
-from replan.core.notebook import grade_html
+from replan.core.notebook import Charted, grade_html
 from replan.core.plans import UnreadablePlanError, read_plan
 from replan.core.repairing import mend
 from replan.core.rewards import REWARDS as REWARDS
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Grade:
+class Grade(Charted):
     """What a plan is worth.
 
     Attributes
@@ -49,13 +49,9 @@ class Grade:
     clean_fraction: float = 0.0
     quality: float = 0.0
     verdict: Verdict | None = None
-    task: InitVar[Task | None] = None  # only for the chart, so it is no field
-
-    def __post_init__(self, task: Task | None) -> None:
-        object.__setattr__(self, "_shown", task and Task(task.world, task.public))
 
     def _repr_html_(self) -> str:
-        return grade_html(self, vars(self)["_shown"])
+        return grade_html(self, getattr(self, "_task", None))
 
 
 def simulate(task: Task, plan: object) -> Verdict:
@@ -89,10 +85,10 @@ def grade(task: Task, plan: object, reward: RewardName = "standard") -> Grade:
     if verdict.legal:
         quality = _quality(task, verdict.cost, reward)
         score = rewards.legal_reward(quality, reward)
-        return Grade(True, verdict.cost, score, (), (), 1.0, quality, verdict, task)
+        return Grade(True, verdict.cost, score, (), (), 1.0, quality, verdict)._of(task)
     clean = _clean_fraction(verdict, reward)
     score = _by_repair(task, entries, verdict) if reward == "repaired" else rewards.clean_reward(clean)
-    return Grade(False, None, score, verdict.violations, verdict.problems, clean, 0.0, verdict, task)
+    return Grade(False, None, score, verdict.violations, verdict.problems, clean, 0.0, verdict)._of(task)
 
 
 def _clean_fraction(verdict: Verdict, reward: RewardName) -> float:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from base64 import b64encode
 from contextlib import suppress
 from html import escape
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 from replan.core.errors import ReplanError
 from replan.core.fitting import fit
@@ -16,6 +16,19 @@ if TYPE_CHECKING:
     from replan.core.verdict import Verdict
 
 _LISTED_TOKENS = 800
+
+
+class Charted:
+    """A result that remembers its task for the chart alone: the task is in no field, copy or pickle."""
+
+    __slots__ = ("_task",)
+
+    def _of(self, task: Task) -> Self:
+        object.__setattr__(self, "_task", type(task)(task.world, task.public))
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
 
 
 def task_html(task: Task) -> str:

@@ -22,8 +22,8 @@ _PROBLEMS_ROOM = 560
 _VIOLATIONS_ROOM = 2_000
 
 _LIVE = (
-    "News may follow a submit: you then plan again with a fresh budget, and only the last submit pays. "
-    "An illegal submit ends the episode."
+    "News may follow a submit: you then plan again with a fresh budget. The last submit pays for all that "
+    "happened, and the others pay 0. An illegal submit ends the episode."
 )
 
 

@@ -4,11 +4,11 @@ import time
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 from typing import Any, ClassVar
 
 from fastapi import HTTPException
 
+from replan._version import __version__
 from replan.core.episode import Episode, Step
 from replan.core.errors import ReplanError
 from replan.core.task import Task
@@ -127,7 +127,7 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
 
     def get_metadata(self) -> EnvironmentMetadata:
         world = self.host.pack.world
-        return EnvironmentMetadata(name=world.env_name, description=world.title, version=version("replan"))
+        return EnvironmentMetadata(name=world.env_name, description=world.title, version=__version__)
 
     def close(self) -> None:
         play, self.play = self.play, None

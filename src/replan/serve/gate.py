@@ -20,6 +20,7 @@ from replan.serve.messages import (
     read_rpc,
     read_step,
 )
+from replan.serve.presence import Presence, current_presence
 from replan.serve.sessions import Sessions, Socket, current_socket
 
 _NO_SESSION = (
@@ -55,9 +56,10 @@ class Gate:
                 await JSONResponse({"detail": str(error)}, error.status)(scope, receive, send)
             return
         pending: list[Message] = [{"type": "http.request", "body": body}]
+        current_presence.set(presence := Presence(receive))
 
         async def replay() -> Message:
-            return pending.pop() if pending else await receive()
+            return pending.pop() if pending else await presence.receive()
 
         await self.app(scope, replay, send)
 
@@ -92,8 +94,9 @@ class Gate:
                 await earlier.close("Another socket has attached to this session.")
             self.sessions.sockets[socket.session_id] = socket
         current_socket.set(socket)
+        current_presence.set(presence := Presence(receive))
         try:
-            await self.app(scope, lambda: self._next_frame(path, socket, receive), socket.send)
+            await self.app(scope, lambda: self._next_frame(path, socket, presence.receive), socket.send)
         finally:
             current_socket.set(None)
             socket.gone.set()

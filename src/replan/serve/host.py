@@ -13,6 +13,7 @@ from replan.core.episode import Episode, Step
 from replan.core.task import Task
 from replan.serve.errors import BusyError
 from replan.serve.metrics import Metrics
+from replan.serve.presence import while_present
 from replan.serve.prover import Prover
 from replan.serve.resets import Reset
 from replan.serve.settings import Settings
@@ -79,7 +80,11 @@ class Host:
         """`task`, for the event loop."""
         if not self.pack.needs_proof(task_id):
             return self.pack[task_id]
-        return await asyncio.shield(asyncio.wrap_future(self.prover.prove(task_id)))
+        proof = self.prover.prove(task_id)
+        try:
+            return await while_present(asyncio.shield(asyncio.wrap_future(proof)))
+        finally:
+            self.prover.withdraw(task_id, proof)
 
     def start(self, task: Task, reset: Reset) -> Play:
         play = Play(Episode(task, **asdict(reset.options)), reset.episode_id)

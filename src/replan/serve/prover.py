@@ -5,7 +5,7 @@ import queue
 import subprocess
 import sys
 import threading
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -18,7 +18,7 @@ from replan.core.task_line import decode_task
 from replan.core.world import World
 from replan.serve.errors import BusyError
 from replan.serve.metrics import Metrics
-from replan.serve.worker import Proof
+from replan.serve.worker import WorkerAnswer
 
 MOST_KEPT = 256
 _ATTEMPTS = 3
@@ -38,11 +38,12 @@ class Prover:
         self._threads = ThreadPoolExecutor(workers)
         self._lock = threading.Lock()
         self._waiting: dict[str, Future[Task]] = {}
+        self._askers: Counter[str] = Counter()  # of each task that is waiting
         self._kept: OrderedDict[str, Future[Task]] = OrderedDict()  # the least recently used first
         metrics.proofs_waiting.set_function(lambda: len(self._waiting))
 
     def prove(self, task_id: str) -> Future[Task]:
-        """The task of a generated id. Others share the future, so do not cancel it."""
+        """The task of a generated id. Others share the future, so withdraw rather than cancel it."""
         with self._lock:
             if task_id in self._kept:
                 self._kept.move_to_end(task_id)
@@ -54,7 +55,16 @@ class Prover:
                         "Try again later, or raise --workers or --max-proofs."
                     )
                 self._waiting[task_id] = self._threads.submit(self._prove_and_keep, task_id)
+            self._askers[task_id] += 1
             return self._waiting[task_id]
+
+    def withdraw(self, task_id: str, proof: Future[Task]) -> None:
+        """Stop waiting. A proof that has not begun, and that nobody else waits for, leaves the queue."""
+        with self._lock:
+            if self._waiting.get(task_id) is proof:
+                self._askers[task_id] -= 1
+                if not self._askers[task_id] and proof.cancel():
+                    del self._waiting[task_id], self._askers[task_id]
 
     def close(self) -> None:
         """End the workers, without waiting for their proofs."""
@@ -70,6 +80,7 @@ class Prover:
         finally:
             with self._lock:
                 future = self._waiting.pop(task_id)
+                del self._askers[task_id]
                 if task:
                     self._kept[task_id] = future
                 if len(self._kept) > MOST_KEPT:
@@ -86,7 +97,7 @@ class Prover:
         self._metrics.proofs.inc()
         return decode_task(self._world, proof.task)
 
-    def _ask(self, worker: "_Worker", task_id: str) -> Proof:
+    def _ask(self, worker: "_Worker", task_id: str) -> WorkerAnswer:
         for _ in range(_ATTEMPTS):
             if proof := worker.ask(task_id):
                 return proof
@@ -103,7 +114,7 @@ class _Worker:
         self._closed = False
         self._lock = threading.Lock()
 
-    def ask(self, task_id: str) -> Proof | None:
+    def ask(self, task_id: str) -> WorkerAnswer | None:
         """The answer, or None if the process died. The next question then starts another."""
         process = self._started()
         assert process.stdin
@@ -111,7 +122,7 @@ class _Worker:
         with suppress(OSError, msgspec.DecodeError):
             process.stdin.write(msgspec.json.encode(task_id) + b"\n")
             process.stdin.flush()
-            return msgspec.json.decode(process.stdout.readline(), type=Proof)
+            return msgspec.json.decode(process.stdout.readline(), type=WorkerAnswer)
         with suppress(OSError), process:
             process.kill()
         self._process = None

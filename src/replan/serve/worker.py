@@ -18,21 +18,23 @@ from replan.core.task_line import encode_task
 from replan.worlds import WORLDS
 
 
-class Proof(msgspec.Struct):
-    """A worker's answer: the task, or why there is none."""
+class WorkerAnswer(msgspec.Struct):
+    """The task, or why there is none."""
 
     task: bytes = b""
     problem: str | None = None
 
 
-def _prove(world: str, task_id: str) -> Proof:
+def _prove(world: str, task_id: str) -> WorkerAnswer:
     try:
-        return Proof(encode_task(rebuild(WORLDS[world], task_id)))
+        return WorkerAnswer(encode_task(rebuild(WORLDS[world], task_id)))
     except ReplanError as error:
-        return Proof(problem=str(error))
+        return WorkerAnswer(problem=str(error))
     except Exception:  # another worker would only fail in the same way
         traceback.print_exc()
-        return Proof(problem="Its generator or solver failed: see the server's log. Take another seed.")
+        return WorkerAnswer(
+            problem="Its generator or solver failed: see the server's log. Take another seed."
+        )
 
 
 def _listen(asked: "queue.Queue[str]") -> None:

@@ -24,9 +24,9 @@ from replan.worlds.port.task import Berthed, PortPast, PortTask
 NOTICE = """\
 Your plan is carried out until the next news, if any comes: a late ship, an emergency, an unscheduled call, \
 a closure, an outage or wind. You get enough notice that no ship that has berthed is ever caught by it. News \
-of a ship comes no later than its stated arrival. A closure or an outage may be extended until it ends. A \
-new one, or wind, is announced further ahead than any stay can last. The cost is that of all ships as they \
-really ran."""
+of a ship comes by the hour that it was to arrive. A closure or an outage may be extended, with no more \
+notice than that it has not ended yet. A new one, or wind, is announced further ahead than any stay can \
+last. The cost is that of all ships as they really ran."""
 
 _MOST_ROUNDS = 4
 _SHIPS_A_ROUND = 3  # a task has at most one round of news for so many ships

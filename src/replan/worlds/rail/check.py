@@ -20,6 +20,7 @@ from replan.worlds.rail.verdict import Journey, RailVerdict, RailViolation
 _FOR_BREAKS = 1_200  # at most, which leaves room for the trains' times
 _FRAME = 100  # the keys, the cost parts, and the lines that count what is left out
 _SHORT_CHECK = 660  # trains get rows while a check stays within this
+_AFTER_NEWS = 340  # for the trains, since every stage of a live task has its own checks
 _PER_CHARACTER = 0.7  # about
 _PER_ROW = 32  # more than the same train takes as a line
 _LETTERS_A_TOKEN = 3  # at most, which bounds the length too
@@ -33,13 +34,13 @@ class _Change(Struct, frozen=True, gc=False):
 
 def check_fields(task: RailTask, verdict: RailVerdict, detail: Detail) -> dict[str, Any]:
     """RailSimEnv's keys. Rows are dear, so a long check has one, and the other trains follow as lines."""
-    groups, changes = grouped(verdict.violations), list(_changed(task, verdict, detail))
+    groups, changes = grouped(verdict.violations), _listed(task, verdict, detail)
     breaks, lines = break_lines(task, groups, detail), _train_lines(task, changes)
-    count = len(changes) if detail == "full" else _row_count([*breaks, *lines])
+    count = len(changes) if detail == "full" else 1 if task.past else _row_count([*breaks, *lines])
     rows = [_row(change, verdict.violations) for change in changes[:count]]
     more = _train_lines(task, changes[count:])
     if detail != "full":
-        breaks, more = _fitted(breaks, more, beside=compact(rows))
+        breaks, more = _fitted(task, breaks, more, beside=compact(rows))
     return {
         "cost_parts": {
             "delay": verdict.delay_cost,
@@ -55,9 +56,9 @@ def check_fields(task: RailTask, verdict: RailVerdict, detail: Detail) -> dict[s
 def check_lines(task: RailTask, verdict: RailVerdict, detail: Detail) -> list[str]:
     """The breaks, the cost parts, and the trains that depart from their timetable."""
     breaks = break_lines(task, grouped(verdict.violations), detail)
-    trains = _train_lines(task, _changed(task, verdict, detail))
+    trains = _train_lines(task, _listed(task, verdict, detail))
     if detail != "full":
-        breaks, trains = _fitted(breaks, trains)
+        breaks, trains = _fitted(task, breaks, trains)
     parts = (
         f"Cost parts: delay {verdict.delay_cost}, unserved stops {verdict.unserved_cost}, "
         f"handed on to next duties {verdict.handed_on_cost}."
@@ -65,8 +66,12 @@ def check_lines(task: RailTask, verdict: RailVerdict, detail: Detail) -> list[st
     return [*breaks, parts, *trains]
 
 
-def _fitted(breaks: list[str], trains: list[str], beside: str = "") -> tuple[list[str], list[str]]:
+def _fitted(
+    task: RailTask, breaks: list[str], trains: list[str], beside: str = ""
+) -> tuple[list[str], list[str]]:
     """As many of each as fit in a check that also holds `beside`."""
+    if task.past:
+        return fit(breaks, _FOR_BREAKS, _measure), fit(trains, _AFTER_NEWS - _measure(beside), _measure)
     room = CHECK_TOKENS - _FRAME
     if len(",,".join([*breaks, *trains, beside]).encode()) <= room:  # no token is less than a byte
         return breaks, trains
@@ -102,13 +107,24 @@ def _train_lines(task: RailTask, changes: Iterable[_Change]) -> list[str]:
     """Trains that fare alike share a line, as they do behind a slow zone."""
     alike: defaultdict[tuple[str, int, str], list[str]] = defaultdict(list)
     for change in changes:
-        journey = change.journey
-        cost = journey.delay + journey.unserved * task.rules.cancel_cost + journey.handed_on
-        alike[change.runs, cost, change.times].append(journey.train)
+        alike[change.runs, _cost(task, change.journey), change.times].append(change.journey.train)
     return [
         f"{' '.join(trains)} {runs}, cost {cost}{' each' if trains[1:] else ''}{': ' if times else ''}{times}"
         for (runs, cost, times), trains in alike.items()
     ]
+
+
+def _cost(task: RailTask, journey: Journey) -> int:
+    return journey.delay + journey.unserved * task.rules.cancel_cost + journey.handed_on
+
+
+def _listed(task: RailTask, verdict: RailVerdict, detail: Detail) -> list[_Change]:
+    """After news there is room for only a few, so the blamed come first, and then the dearest."""
+    changes = list(_changed(task, verdict, detail))
+    if task.past and detail != "full":
+        blamed = {train for violation in verdict.violations for train in violation.trains}
+        changes.sort(key=lambda it: (it.journey.train not in blamed, -_cost(task, it.journey)))
+    return changes
 
 
 def _changed(task: RailTask, verdict: RailVerdict, detail: Detail) -> Iterator[_Change]:

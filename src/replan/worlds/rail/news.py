@@ -53,7 +53,8 @@ def reveal(task: RailTask, dice: random.Random) -> tuple[RailTask, list[News]]:
     """What is known at the start, and the news in order."""
     first = _at_first(task, dice)
     crossings, warning = sorted(_crossings(first)), notice_minutes(first)
-    count = dice.randint(1, min(_MOST_NEWS, 1 + len(first.runs) // _RUNS_PER_NEWS))
+    most = min(_MOST_NEWS, 1 + len(first.runs) // _RUNS_PER_NEWS)
+    count = min(dice.randint(1, most), dice.randint(1, most))  # fewer are likelier, as each stage is long
     news: list[News] = []
     known, earliest = first, first.start + 1
     for still_to_come in range(count, 0, -1):
