@@ -66,6 +66,17 @@ def test_a_draft_in_unfinished_thinking_is_not_submitted(play, best):
     assert (summary["mean_reward"], summary["malformed_calls"], summary["cut_off_replies"]) == (1.0, 3, 1)
 
 
+def test_a_call_that_the_server_lifted_out_of_unfinished_thinking_is_not_carried_out(play, best, out):
+    script = [
+        calling("submit_plan", best[1:], text="<think>I might send"),
+        calling("check_plan", best, text="<|channel|>analysis<|message|>Check it.<|end|>"),
+        calling("submit_plan", best, text="<think>It is legal.</think>"),
+    ]
+    assert play(script).json["mean_reward"] == 1.0
+    draft, check, _ = only_episode(out).calls
+    assert ("unfinished thinking" in draft.answer, check.verdict.legal) == (True, True)
+
+
 def test_reasoning_is_read_in_every_shape_and_sent_back_as_it_came(play, stand_in, out, win):
     signed = {"google": {"thought_signature": "s"}}
     thoughts = [

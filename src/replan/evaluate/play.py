@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from replan.core.episode import Episode
 from replan.core.grading import simulate
-from replan.core.plans import UnreadablePlanError
+from replan.core.plans import UnreadablePlanError, without_thinking
 from replan.core.task import Task
 from replan.evaluate.log import End, EpisodeLog, Header, LoggedCall, Reply, Ruling
 from replan.evaluate.players import Chat, ContextError, FaultError, SetupError
 from replan.evaluate.served import Mirror
 
 GARBLED = "Your tool call could not be read. Call one tool, with its arguments as one JSON object."
+IN_THINKING = "Your call is inside unfinished thinking. End your thinking, then call one tool."
 
 _MOST_BREAKS = 100
 
@@ -76,9 +77,11 @@ class Game:
         reply = await chat.reply(self.replies[-1].calls if self.replies else [], self._allowance())
         answered: list[LoggedCall] = []
         self.replies.append(replace(reply, calls=answered, seconds=_since(asked)))
+        drafted = bool(reply.calls) and not reply.cut_off and still_thinking(reply.text)
+        refusal = GARBLED if reply.garbled else IN_THINKING if drafted else None
         for call in reply.calls or [LoggedCall()]:
-            carry = _carrier(reply, call)
-            step = self.episode.refuse(GARBLED) if reply.garbled else carry(self.episode)
+            carry = _carrier(reply, call, reply.cut_off or drafted)
+            step = self.episode.refuse(refusal) if refusal else carry(self.episode)
             answered.append(self._as_answered(call))
             if mirror:
                 await mirror.repeat(carry, step)
@@ -98,11 +101,19 @@ class Game:
         )
 
 
-def _carrier(reply: Reply, call: LoggedCall) -> methodcaller:
+def still_thinking(text: str) -> bool:
+    """Whether a reply's text ends in its thinking, from which a server may have lifted a draft as a call.
+
+    In gpt-oss's format a real call follows the thinking too, with no mark between them.
+    """
+    return without_thinking(text) is None and "<|channel|>" not in text
+
+
+def _carrier(reply: Reply, call: LoggedCall, unfinished: bool) -> methodcaller:
     """Hands the call as it was written to an episode, here or on a server."""
     if reply.calls:
-        return methodcaller("step", call.tool, call.arguments, cut_off=reply.cut_off)
-    return methodcaller("reply", reply.text, cut_off=reply.cut_off)
+        return methodcaller("step", call.tool, call.arguments, cut_off=unfinished)
+    return methodcaller("reply", reply.text, cut_off=unfinished)
 
 
 def _ruling(known: Task, plan: str | None) -> Ruling:
