@@ -1,6 +1,7 @@
 """Runs of generated tasks, of the splits that ship apart, and of live tasks."""
 
 import json
+from pathlib import Path
 from statistics import fmean
 
 import pytest
@@ -9,6 +10,7 @@ import replan
 from replan.core.baselines import played
 from replan.core.pack import _generated
 from replan.evaluate.pages import Pages
+from replan.publish.splits import ExportedTasks
 from replan.worlds import WORLDS
 from tests.evaluate.stand_in import Say, calling
 
@@ -38,6 +40,24 @@ def test_a_level_is_played_from_its_seeds_and_opens_without_a_solver(cli, world,
     assert cli(*flags, "--count", 3, "--rollouts", 2).json["episodes"] == 6
     [report] = cli("report", summary["run"], "--json").json["runs"]
     assert [(s["value"], s["mean_reward"]) for s in report["slices"] if s["facet"] == "level"] == [("1", 1.0)]
+
+
+def test_a_level_is_not_tested_on_what_an_export_trains_on_and_its_episodes_are_credited_as_invented(cli):
+    cli("eval", "port", "--model", "optimum", "--level", 0, "--count", 1, "--rollouts", 2, "--out", "run")
+    exported = ExportedTasks(level=0).of(replan.load_pack("port"))
+    assert replan.load_run("run").header.tasks[0] not in exported
+    assert "2 episodes" in cli("export", "port", "--sft", "a", "--from-run", "run", "--min-reward", 1).out
+    assert "invented" in json.loads(Path("a").read_text().splitlines()[0])["licence"]
+
+
+def test_held_out_tasks_from_calibration_are_pointed_out_and_not_exported_for_training(cli, stand_in):
+    task = replan.load_pack("port").pick(split="eval", index=0)
+    stand_in.script = [calling("submit_plan", plan) for plan in (task.reference.optimal_plan, [])]
+    flags = ["--task", task.id, "--rollouts", 2, "--band", 0.2, 0.8, "--out", "run"]
+    assert cli("eval", "port", *stand_in.flags(), *flags).out.count("not to be trained on: 1") == 2
+    export = ["export", "port", "--prompts", "a.jsonl", "--tasks", "run/band.txt"]
+    assert "add --split eval" in cli(*export).error
+    assert cli(*export, "--split", "eval").status == 0
 
 
 def test_generated_tasks_may_be_named_but_not_mixed_with_a_packs(cli, task):

@@ -7,6 +7,7 @@ from inspect_ai import eval as evaluate
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 import replan
+from replan.core.baselines import replanner_reward
 
 
 def call(tool, **arguments):
@@ -93,15 +94,17 @@ def test_a_submission_at_inspects_message_limit_keeps_its_reward(run, task):
     assert score.value == 1
 
 
-def test_a_call_that_was_cut_off_is_not_submitted(run, task):
+def test_no_call_is_carried_out_of_a_cut_off_reply_or_of_unfinished_thinking(run, task):
     best = task.reference.optimal_plan
-    half = call("submit_plan", plan=best[:3])
+    half, draft = (call("submit_plan", plan=best[:3]) for _ in range(2))
     half.choices[0].stop_reason = "max_tokens"
-    _, score = run(task, [half, call("submit_plan", plan=best)])
-    assert (score.value, score.metadata["calls_used"]) == (1, 2)
+    half.message.tool_calls += call("check_plan", plan=best[:1]).message.tool_calls
+    draft.message.content = draft.completion = "<think>Perhaps"
+    _, score = run(task, [half, draft, call("submit_plan", plan=best)])
+    assert (score.value, score.metadata["calls_used"], score.metadata["checks_used"]) == (1, 4, 0)
 
 
-def test_a_level_and_a_seed_name_a_live_task_that_is_played_to_its_end(run):
+def test_a_level_and_a_seed_name_a_live_task_that_is_played_to_its_end_beside_the_replanner(run):
     episode, outputs = replan.Episode(replan.generate("port", 3, 1, live=True)), []
     while not episode.done:
         plan = replan.policy(episode, "greedy")
@@ -110,3 +113,4 @@ def test_a_level_and_a_seed_name_a_live_task_that_is_played_to_its_end(run):
     sample, score = run(episode.task, outputs, level=3, seed=1, count=1, live=True)
     assert (sample.id, score.value) == (episode.task.id, episode.reward)
     assert score.metadata["calls_used"] == len(outputs) > 1
+    assert sample.scores["replanner"].value == replanner_reward(episode.task)

@@ -111,6 +111,11 @@ def test_a_row_may_name_a_level_and_a_seed():
     )
 
 
+def test_a_live_row_without_a_level_does_not_draw_a_held_out_task():
+    with pytest.raises(replan.ReplanError, match="needs a level"):
+        environment_factory("port")().reset(seed=7, live=True)
+
+
 def test_a_level_that_your_pack_holds_is_taken_from_it(tmp_path):
     task = replan.generate("port", 0, 7)
     write_pack(tmp_path / "own", task.world, [task])

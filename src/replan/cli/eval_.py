@@ -14,7 +14,7 @@ from cyclopts import Parameter
 from rich.progress import MofNCompleteColumn, Progress
 
 from replan.cli.common import JsonFlag, PackPath, WorldName, err, print_json, say
-from replan.cli.report import BAND, Band, write_band
+from replan.cli.report import BAND, Band, held_out_caution, write_band
 from replan.core.errors import ReplanError
 from replan.core.limits import whole_number
 from replan.core.options import EpisodeOptions
@@ -138,13 +138,12 @@ def _resume(run: RunFolder, today: Header) -> tuple[list[tuple[str, int]], dict[
 
 
 def _report(run: GradedRun, reused: dict[str, Any], band: Band, json: bool) -> None:
-    summary, notes = (
-        run.summary(),
-        [f"The run is in {run.folder}. To see why it lost reward, use replan report."],
-    )
+    summary = run.summary()
+    notes = [f"The run is in {run.folder}. To see why it lost reward, use replan report."]
     if summary.calibration:
         write_task_list(run.folder / SIGNAL, summary.calibration.signal)
-        notes.append(f"The tasks with a signal are in {run.folder / SIGNAL}.")
+        caution = held_out_caution(run, summary.calibration.signal)
+        notes.append(f"The tasks with a signal are in {run.folder / SIGNAL}.{caution}")
     if band:
         notes.append(write_band(run, band, run.folder / BAND))
     if run.reward != (played := run.header.options.reward):

@@ -11,12 +11,15 @@ from cyclopts import Group, Parameter, validators
 from replan.cli.common import JsonFlag, PackPath, WorldName, print_json, say
 from replan.core.errors import ReplanError
 from replan.core.options import EpisodeOptions
+from replan.evaluate.summary import counted
 from replan.publish.arena import ArenaEntry, write_arena
 from replan.publish.folders import build_arguments
 from replan.publish.prompts import write_prompts
 from replan.publish.sft import write_sft
+from replan.publish.sft.from_run import write_sft_from_run
 from replan.publish.space import write_space
 from replan.publish.splits import ExportedTasks
+from replan.serve.fast_start import import_openenv_quickly
 from replan.worlds import world_pack
 
 _NOT_JSON_LINES = (".parquet", ".pq", ".csv", ".gz")
@@ -106,9 +109,8 @@ def command(
     shown.check(sft, (pack, which, options) != (None, ExportedTasks(), EpisodeOptions()))
     report: dict[str, Any] = {"path": str(prompts or episodes or sft or arena or space)}
     if sft and shown.from_run and shown.min_reward is not None:
-        from replan.publish.sft.from_run import write_sft_from_run  # imports all of evaluate
-
-        return _report(report, write_sft_from_run(sft, world, shown.from_run, shown.min_reward), json)
+        tiers = write_sft_from_run(sft, world, shown.from_run, shown.min_reward)
+        return _report(report, tiers, json, "episode")
     opened = world_pack(world, pack)
     chosen = opened if space else which.of(opened)
     if sft:
@@ -118,6 +120,7 @@ def command(
     elif space:
         write_space(space, opened, options, pack)
     elif arena and image:
+        import_openenv_quickly()  # for the schema, which needs no Gradio
         options = replace(options, style="arena")
         choice = write_arena(arena, opened, chosen.ids(), options, ArenaEntry(image, name, dataset, source))
         chosen = chosen.subset([task.id for task in choice.tasks])
@@ -135,12 +138,12 @@ def _build_command(world: str, options: EpisodeOptions, image: str, pack: Path |
     return f"{shlex.join(context)} && {shlex.join([*build, '--tag', image.partition('@')[0]])}"
 
 
-def _report(report: dict[str, Any], tiers: Counter[str], json: bool) -> None:
+def _report(report: dict[str, Any], tiers: Counter[str], json: bool, noun: str = "task") -> None:
     if json:
         print_json(report | {"tasks": tiers.total(), "tiers": tiers})
         return
     counts = ", ".join(f"{count} {tier}" for tier, count in tiers.items())
-    say(f"Wrote {report['path']}, with {tiers.total()} tasks: {counts}.")
+    say(f"Wrote {report['path']}, with {counted(tiers.total(), noun)}: {counts}.")
     if too_long := report.get("too_long"):
         say(f"Passed over, as too long for the Arena's context: {', '.join(too_long)}.")
     if "build" in report:

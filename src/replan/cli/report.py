@@ -70,8 +70,11 @@ def write_band(run: GradedRun, band: tuple[float, float], path: Path) -> str:
     """Write the tasks in the band, and say what was written."""
     ids = in_band(run.results.means, *band)
     write_task_list(path, ids)
+    wrote = f"Wrote {counted(len(ids), 'task')} with a mean from {band[0]:g} to {band[1]:g} to {path}."
+    return wrote + held_out_caution(run, ids)
+
+
+def held_out_caution(run: GradedRun, ids: list[str]) -> str:
+    """`serve --tasks` plays whatever is listed, so this is the last warning that a trainer gets."""
     held_out = sum(run.results.tasks[task_id].split in ("eval", *COMPANION_SPLITS) for task_id in ids)
-    caution = f" Held out for testing, and so not to be trained on: {held_out}." if held_out else ""
-    return (
-        f"Wrote {counted(len(ids), 'task')} with a mean from {band[0]:g} to {band[1]:g} to {path}.{caution}"
-    )
+    return f" Held out for testing, and so not to be trained on: {held_out}." if held_out else ""

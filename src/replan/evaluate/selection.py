@@ -16,6 +16,7 @@ from replan.evaluate.run import MAX_EPISODES
 MAX_GENERATED = 100_000
 
 _DEFAULT_COUNT = 50
+_DEFAULT_FIRST_SEED = 900_000  # past the seeds that `export` and `build` give to training by default
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +40,7 @@ class TaskFlags:
     count
         How many tasks of the level. By default 50.
     first_seed
-        The seed of the level's first task. The others follow it. By default 0.
+        The seed of the level's first task. The others follow it. By default 900000, far from an export's.
     live
         Play live tasks: those of the level, or else the live split.
     """
@@ -69,7 +70,8 @@ class TaskFlags:
     def of(self, pack: Pack) -> Pack:
         """The chosen tasks, with the manifest of their source. Generated ones are not yet proven."""
         if self.level is not None:
-            first, count = self.first_seed or 0, self.count or self.limit or _DEFAULT_COUNT
+            first = _DEFAULT_FIRST_SEED if self.first_seed is None else self.first_seed
+            count = self.count or self.limit or _DEFAULT_COUNT
             seeds = range(first, first + min(count, self.limit or count))
             return _generated(pack).subset(
                 [generated_id(pack.world, self.level, s, self.live) for s in seeds]

@@ -11,14 +11,16 @@ from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolCall, ToolInfo, ToolParams
 
+from replan.core.baselines import replanner_reward
 from replan.core.episode import Episode, Step
-from replan.core.errors import ReplanError
 from replan.core.grading import RewardName
 from replan.core.options import EpisodeOptions, Style
 from replan.core.replies import TOOLS, tool_schema
-from replan.core.task_list import read_task_list
 from replan.core.world import Detail
-from replan.integrations._common import level_ids, require_tools_style
+from replan.evaluate.play import IN_THINKING, still_thinking
+from replan.evaluate.run import source_checksum
+from replan.evaluate.selection import TaskFlags
+from replan.integrations._common import require_tools_style
 from replan.worlds import WORLDS, world_pack
 
 _OUTCOME = "replan:outcome"
@@ -46,7 +48,7 @@ def play(world: str, pack: str | None, options: dict[str, Any]) -> Solver:
             cut_off = state.output.stop_reason in ("max_tokens", "model_length")
             replies: list[ChatMessageTool | ChatMessageUser] = [
                 ChatMessageTool(
-                    content=_answer(episode, call, cut_off and call is calls[-1]).text,
+                    content=_answer(episode, call, state.output.completion, cut_off).text,
                     tool_call_id=call.id,
                     function=call.function,
                 )
@@ -65,7 +67,9 @@ def play(world: str, pack: str | None, options: dict[str, Any]) -> Solver:
     return solve
 
 
-def _answer(episode: Episode, call: ToolCall, cut_off: bool) -> Step:
+def _answer(episode: Episode, call: ToolCall, said: str, cut_off: bool) -> Step:
+    if not cut_off and still_thinking(said):
+        return episode.refuse(IN_THINKING)
     # Of arguments that it could not parse, Inspect keeps only its complaint, which is no JSON either.
     return episode.step(call.function, call.parse_error or call.arguments, cut_off=cut_off)
 
@@ -91,6 +95,17 @@ def episode_reward() -> Scorer:
     return score
 
 
+@scorer(metrics=[mean()])
+def replanner(world: str, pack: str | None, reward: RewardName) -> Scorer:
+    """What that policy earns on the same live tasks, where hindsight's 1.0 may be out of reach."""
+    tasks = world_pack(world, pack)
+
+    async def score(state: TaskState, target: Target) -> Score:
+        return Score(value=replanner_reward(tasks[str(state.sample_id)], reward))
+
+    return score
+
+
 def _register(world: str) -> None:
     @task(name=world)
     def world_task(
@@ -112,30 +127,26 @@ def _register(world: str) -> None:
             reward=reward, style=style, detail=detail, max_checks=max_checks, max_calls=max_calls
         )
         settings = asdict(require_tools_style(options, "Inspect"))
-        opened = world_pack(world, pack)
-        if level is None and (seed is not None or count is not None or live):
-            raise ReplanError("seed, count and live need a level. The shipped live tasks are split=live.")
-        if level is not None and (split or tier or tasks):
-            raise ReplanError("A level's tasks are generated, so it takes no split, tier or tasks.")
-        if level is None:
-            split = split or (None if tasks else "starter" if tier == "starter" else "eval")
-            ids = (opened if tasks is None else opened.subset(read_task_list(Path(tasks)))).ids(split, tier)
-        else:
-            ids = level_ids(opened.world, level, seed, count, live)
+        listed = None if tasks is None else Path(tasks)
+        chosen = TaskFlags(
+            split=split, tier=tier, tasks=listed, level=level, first_seed=seed, count=count, live=live
+        ).of(world_pack(world, pack))
+        found = list(chosen)
         samples = [
             Sample(
-                id=found.id,
-                input=Episode(found, **settings).prompt,
-                metadata={"tier": found.tier, "group": found.world.group(found.public)},
+                id=each.id,
+                input=Episode(each, **settings).prompt,
+                metadata={"tier": each.tier, "group": each.world.group(each.whole.public)},
             )
-            for found in map(opened.pick, ids)
+            for each in found
         ]
+        yardstick = [replanner(world, pack, reward)] if any(each.live for each in found) else []
         return Task(
             dataset=MemoryDataset(samples, name=world),
             solver=play(world, pack, settings),
-            scorer=episode_reward(),
-            version=f"{opened.world.rules_version}.{opened.world.prompt_version}",
-            metadata={"pack_checksum": opened.for_split(split).manifest.checksum},
+            scorer=[episode_reward(), *yardstick],
+            version=f"{chosen.world.rules_version}.{chosen.world.prompt_version}",
+            metadata={"pack_checksum": source_checksum(chosen)},
         )
 
 

@@ -1,5 +1,6 @@
 """The credits and licences that every export carries."""
 
+from replan.core.generation import is_generated
 from replan.core.pack import Pack
 
 _UNSTATED = "The pack names no sources. If it comes from the same data as replan's tasks, these apply."
@@ -8,7 +9,7 @@ _INVENTED = "The tasks are invented by replan's generator, and are under its MIT
 
 
 def licence_lines(pack: Pack) -> list[str]:
-    if all(map(pack.needs_proof, pack.ids())):
+    if all(is_generated(pack.world, task_id) for task_id in pack.ids()):
         return [_INVENTED]
     stated = pack.manifest.sources  # a published tasks.jsonl has none
     sources = stated or pack.world.drawer(None, None).sources

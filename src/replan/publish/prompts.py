@@ -43,7 +43,9 @@ def write_prompts(
     licence = " ".join(licence_lines(pack))
 
     def row(index: int, task: Task) -> dict[str, Any]:
-        episode = Episode(task if validation else require_training_split(task), **asdict(options))
+        if not validation:
+            require_training_split(task, " For a validation file, add --split eval." * (task.split == "eval"))
+        episode = Episode(task, **asdict(options))
         prompt = episode.prompt if episodes else single_turn_prompt(task, options.detail)
         limits = {"detail": options.detail, "max_checks": options.checks, "max_calls": options.calls}
         return {

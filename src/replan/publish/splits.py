@@ -4,10 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from replan.core.errors import ReplanError
+from replan.core.generation import MAX_SEED, generated_id
+from replan.core.limits import whole_number
 from replan.core.pack import Pack
 from replan.core.task import COMPANION_SPLITS, Task
 from replan.core.task_list import read_task_list
-from replan.integrations._common import level_ids, require_training_split
+from replan.integrations._common import require_training_split
+
+MAX_COUNT = 100_000
+
+_DEFAULT_COUNT = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +54,12 @@ class ExportedTasks:
     def of(self, pack: Pack) -> Pack:
         """A pack of only these tasks."""
         if self.level is not None:
-            return pack.subset(level_ids(pack.world, self.level, self.seed, self.count, self.live))
+            count = whole_number(
+                _DEFAULT_COUNT if self.count is None else self.count, "--count", 1, MAX_COUNT
+            )
+            first = whole_number(self.seed or 0, "--seed", 0, MAX_SEED)
+            seeds = range(first, first + count)
+            return pack.subset([generated_id(pack.world, self.level, seed, self.live) for seed in seeds])
         listed = pack.subset(read_task_list(self.tasks)) if self.tasks else pack
         return listed.subset(listed.ids(self.split or (None if self.tasks else "train")))
 
