@@ -80,7 +80,7 @@ def test_a_train_whose_hold_has_lapsed_leaves_now():
     assert LIVE.whole_plan(stage, []) == [{"train": "4", "hold": {"B": "10:40"}}]
     assert LIVE.happened_text(task().public, stage).splitlines()[1:3] == [
         "T1: under way, left B 10:36, reaches A 10:41; 3",
-        "T2: under way, held at B, arrived 10:36; 4",
+        "T2: under way, standing, arrived B 10:36; 4",
     ]
 
 

@@ -116,7 +116,7 @@ def _patterns_heading(patterns: str) -> str:
         + "; a/d: arrival/departure" * ("/" in patterns)
         + "; *: no stop" * ("*" in patterns)
         + ". Minimum running times are as timetabled"
-        + ", except a section marked ~n between its ends, shorter or longer" * ("~" in patterns)
+        + ", but n min for a section marked ~n between its ends" * ("~" in patterns)
         + "."
     )
 
@@ -175,7 +175,7 @@ def _under_way(task: RailTask, path: TrainPath, here: Whereabouts) -> str:
     i = next_position(task, path)
     code = path.run.route[i]
     if task.past and here.since < task.now and not path.stops[i]:
-        return f"held at {code}, arrived {clock(here.since + task.rules.stop_loss)}"
+        return f"standing, arrived {code} {clock(here.since + task.rules.stop_loss)}"
     if here.entered is None or (task.past and here.since < task.now):
         return f"standing, arrived {code} {clock(here.since)}"
     stuck = "stuck, " * (path.run.stuck and i == path.first)

@@ -69,8 +69,9 @@ def live_rules_text(task: RailTask, notice: int) -> str:
         "news unless you repeat them, and a waiting train then leaves as soon as it can, not before now."
     )
     news = (
-        f"\n\nNEWS of a new or longer disruption comes at least {notice} min before it takes effect. Until "
-        "then the trains follow your last submit. The cost is the whole day's, the past included."
+        f"\n\nNEWS of a new disruption, or that one ends later than stated, comes at least {notice} min "
+        "before it takes effect. Until then the trains follow your last submit. The cost is the whole day's, "
+        "the past included."
     )
     return _text(task, replace(has, slow=True, closed=True, caught=has.moving), frozen) + news
 
