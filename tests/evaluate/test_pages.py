@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -75,6 +76,7 @@ def test_a_cell_opens_the_transcript_beside_each_plan(page, runs):  # noqa: F811
         expect(verdict.locator("[data-figure=Reward] dd")).to_have_text("1.000")
         transcript.get_by_role("button", name="check_plan").click()
         expect(verdict).to_contain_text("No entry for ship 0")
+        expect(page).to_have_url(re.compile("plan=1"))  # the address is written a moment later
         page.reload()
         expect(verdict).to_contain_text("No entry for ship 0")
 

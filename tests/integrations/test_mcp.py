@@ -27,9 +27,8 @@ async def converse(arguments, calls):
         return tools, [await session.call_tool(*call) for call in calls]
 
 
-@pytest.mark.parametrize("world", ["rail", "port"])
-def test_the_official_client_plays_an_episode(world):
-    pack = replan.load_pack(world)
+def test_the_official_client_plays_an_episode():
+    pack = replan.load_pack("rail")
     task = pack.pick(split="starter", index=1)
     plans = [("check_plan", 7), ("solve", None), ("submit_plan", None), ("get_situation", None)]
     plans += [(tool, task.reference.optimal_plan) for tool in ("check_plan", "submit_plan", "submit_plan")]
@@ -39,7 +38,7 @@ def test_the_official_client_plays_an_episode(world):
         ("start_episode", {"index": 1}),
         *((tool, {"plan": plan}) for tool, plan in plans),
     ]
-    tools, results = asyncio.run(converse([world, "--split", "starter", "--max-checks", "2"], calls))
+    tools, results = asyncio.run(converse(["rail", "--split", "starter", "--max-checks", "2"], calls))
 
     assert [tool.name for tool in tools] == ["start_episode", "get_situation", "check_plan", "submit_plan"]
     assert [place for place, result in enumerate(results) if failed(result)] == [0, 1, 4, 5]

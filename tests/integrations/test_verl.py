@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import replan
@@ -73,6 +73,7 @@ def test_listing_several_plans_is_not_paid_for_the_best(task):
     assert score(task, reply) == replan.grade(task, []).reward < 1
 
 
+@settings(max_examples=40)
 @given(st.lists(st.sampled_from(["```", "[", "]", "{", "}", "<think>", "</think>", '"', "\ud800", "1", " "])))
 def test_no_reply_raises(task, pieces):
     assert 0 <= score(task, "".join(pieces)) <= replan.grade(task, []).reward

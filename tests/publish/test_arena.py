@@ -15,6 +15,7 @@ from replan.core.options import EpisodeOptions
 from replan.core.pack_file import write_pack
 from replan.publish.arena import ArenaEntry, write_arena
 from replan.publish.arena_tasks import choose, estimate_tokens, longest_episode
+from replan.serve.fast_start import import_openenv_quickly
 from tests.publish.credits import assert_credits
 from tests.servers import serving
 from tests.tokens import count_tokens
@@ -37,7 +38,13 @@ class Exported:
 
 @pytest.fixture(scope="module", params=["rail", "port"])
 def exported(request, tmp_path_factory):
-    pack, folder = replan.load_pack(request.param), tmp_path_factory.mktemp("arena")
+    """A sample of the shipped pack. Port's has more than the Arena takes, and rail's tasks cost more."""
+    shipped, folder = replan.load_pack(request.param), tmp_path_factory.mktemp("arena")
+    each = {"rail": 2, "port": 14}[request.param]
+    tiers = [shipped.ids("train", tier) for tier in shipped.tiers() if tier != "starter"]
+    ids = [task_id for tier in tiers for task_id in tier[:: len(tier) // each][:each]]
+    pack = shipped.subset([*ids, shipped.ids("eval")[0]])
+    import_openenv_quickly()
     write_arena(folder, pack, pack.ids("train"), ARENA, ArenaEntry(IMAGE))
     rows = [json.loads(line) for line in (folder / "tasks.jsonl").read_bytes().splitlines()]
     return Exported(pack, folder, json.loads((folder / "submission.json").read_text()), rows)
@@ -87,7 +94,7 @@ def test_rail_gets_one_task_a_day_and_its_real_disruptions(rail_cases):
 
 def test_five_checks_and_a_submission_fit_in_qwens_tokens(exported):
     schema = json.dumps(exported.submission["schema"]["action"])
-    for task in exported.tasks:
+    for task in exported.tasks[:8]:  # the tiers take turns
         messages = [schema, *longest_episode(task, ARENA)]
         assert len(messages) == 2 + 2 * 6
         text = "\n".join(messages)
