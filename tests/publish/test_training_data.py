@@ -148,6 +148,20 @@ def test_conversations_in_the_arena_style(export, pack, few, tmp_path):
     assert episode.call(**json.loads(submit)).reward == 1
 
 
+def test_a_live_conversation_is_the_same_without_the_later_news_or_the_optimum(export, tmp_path):
+    task = next(t for seed in range(20) if len((t := replan.generate("port", 2, seed, True)).news) > 1)
+    blind = msgspec.structs.replace(task.reference, optimal_plan=[])
+    conversations = []
+    for twin in (task, replan.Task(task.world, task.public, blind, task.news[:-1])):
+        write_pack(tmp_path / str(len(twin.news)), task.world, [twin])
+        export("port", "--pack", tmp_path / str(len(twin.news)), "--repairs", "--sft", tmp_path / "sft.jsonl")
+        conversations.append(read_lines(tmp_path / "sft.jsonl")[0]["messages"])
+    whole, cut = conversations
+    shared = len(cut) - 2  # up to the answer that brings the last news, or the grade
+    assert whole[:shared] == cut[:shared]
+    assert task.news[-1].text in whole[shared]["content"]
+
+
 def test_conversations_refuse_eval_tasks_however_they_are_named(export, pack, few, tmp_path):
     path = tmp_path / "sft.jsonl"
     path.write_text("kept")
