@@ -1,6 +1,6 @@
 """A search for plans that score well under `repaired` with no thought for the task.
 
-    python -m benchmarks.farming WORLD [--split starter]
+    python -m benchmarks.farming WORLD [--split starter | --level N]
 
 A recipe writes each entry from its own row of the task alone, so it never weighs one against another. The
 search climbs from several random recipes on a few tasks, and the best is then scored on a hundred others.
@@ -92,15 +92,23 @@ def climb(score, options, start):
     return best
 
 
-def main(world: str, split: str = "eval", tasks: int = 8, starts: int = 3):
-    """Search on train tasks and score on `split`, or for starter on two halves of it."""
-    pack, (options, plan), dice = replan.load_pack(world), RECIPES[world], random.Random(0)
-    scored = pack.ids(split)[:100]
-    searched = dice.sample(pack.ids("starter")[100:] if split == "starter" else pack.ids("train"), tasks)
+def searched_and_scored(world, split, level, count, dice):
+    if level is not None:
+        tasks = [replan.generate(world, level, seed) for seed in range(100 + count)]
+        return tasks[100:], tasks[:100]
+    pack = replan.load_pack(world)
+    searched = dice.sample(pack.ids("starter")[100:] if split == "starter" else pack.ids("train"), count)
+    return [pack[it] for it in searched], [pack[it] for it in pack.ids(split)[:100]]
 
-    def mean(values, ids):
+
+def main(world: str, split: str = "eval", level: int | None = None, tasks: int = 8, starts: int = 3):
+    """Search on train tasks and score on `split`. For starter or a level, both are tasks of that kind."""
+    (options, plan), dice = RECIPES[world], random.Random(0)
+    searched, scored = searched_and_scored(world, split, level, tasks, dice)
+
+    def mean(values, tasks):
         recipe = dict(zip(options, values, strict=True))
-        return fmean(replan.grade(pack[it], plan(pack[it].public, recipe), "repaired").reward for it in ids)
+        return fmean(replan.grade(task, plan(task.public, recipe), "repaired").reward for task in tasks)
 
     score = cache(lambda values: mean(values, searched))
     plainest = tuple(values[0] for values in options.values())
@@ -108,7 +116,7 @@ def main(world: str, split: str = "eval", tasks: int = 8, starts: int = 3):
     best = max((climb(score, options, start) for start in (plainest, *others)), key=score)
     recipe = dict(zip(options, best, strict=True))
     print(f"{world}: the best of {score.cache_info().currsize} recipes is {recipe}")
-    print(f"It scores {score(best):.3f} in the search, and {mean(best, scored):.3f} on {split}.")
+    print(f"It scores {score(best):.3f} in the search, and {mean(best, scored):.3f} on {len(scored)} others.")
 
 
 if __name__ == "__main__":

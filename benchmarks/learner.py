@@ -137,10 +137,14 @@ def main(
     rewards: Annotated[list[str], cyclopts.Parameter(consume_multiple=True)] = ("dense", "repaired"),
     tasks: int = 20,
     skip: int = 0,
+    level: int | None = None,
 ):
-    """Train on each of the first starter tasks, under each reward."""
+    """Train on each of the first starter tasks, or the first seeds of a level, under each reward."""
     pack = replan.load_pack(world)
-    chosen = [pack[task_id] for task_id in pack.ids("starter")[skip : skip + tasks]]
+    chosen = [
+        pack.pick(split="starter", index=i) if level is None else replan.generate(world, level, i)
+        for i in range(skip, skip + tasks)
+    ]
     for reward in rewards:
         began, grades = time.process_time(), []
         for task in chosen:

@@ -13,9 +13,10 @@ from tests.tokens import count_tokens
 
 @pytest.fixture(scope="module", params=["rail", "port"])
 def task(request):
-    """One with at least three stages."""
+    """One with at least three stages, on which early commits cost something."""
     pack = replan.load_pack(request.param)
-    return next(task for task in map(pack.pick, pack.ids("live")) if len(task.news) >= 2)
+    tasks = map(pack.pick, pack.ids("live"))
+    return next(task for task in tasks if len(task.news) >= 2 and replanner_reward(task) < 0.6)
 
 
 def commit(episode):

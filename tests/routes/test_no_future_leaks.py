@@ -21,7 +21,7 @@ def told(server, task):
     yield get(server, f"{api}/splits").text
     yield post(server, f"{api}/tasks", {"split": task.split}).text
     yield post(server, f"{api}/task", {"split": task.split, "index": 0}).text
-    yield get(server, f"/viewer/api/tasks/{world}").text
+    yield get(server, f"/viewer/api/tasks/{world}/{task.split}").text
     yield get(server, f"/viewer/api/task/{world}/{task.id}").text
     moves = [("check_plan", first), ("submit_plan", first), ("check_plan", []), ("check_plan", first)]
     moves += [("check_plan", task.reference.optimal_plan), ("check_plan", "junk"), ("submit_plan", "junk")]
@@ -31,8 +31,8 @@ def told(server, task):
             yield json.dumps(client.call("get_situation"))
             yield json.dumps(client.ask("step", action(tool, plan=plan)))
             yield json.dumps(client.state())
-            yield get(server, "/viewer/api/episodes").text
-            yield get(server, "/viewer/api/episodes/1").text
+            yield get(server, "/viewer/api/watch").text
+            yield get(server, "/viewer/api/watch/1").text
     with wire(server, f"/viewer/play/{world}/{task.id}") as page:
         yield page.socket.recv(120)
         for tool, plan in moves:

@@ -20,7 +20,7 @@ from replan.worlds.rail.verdict import Journey, RailVerdict, RailViolation
 _FOR_BREAKS = 1_200  # at most, which leaves room for the trains' times
 _FRAME = 100  # the keys, the cost parts, and the lines that count what is left out
 _SHORT_CHECK = 660  # trains get rows while a check stays within this
-_AFTER_NEWS = 340  # for the trains, since every stage of a live task has its own checks
+_LIVE_TRAINS = 340  # since every stage of a live task has its own checks
 _PER_CHARACTER = 0.7  # about
 _PER_ROW = 32  # more than the same train takes as a line
 _LETTERS_A_TOKEN = 3  # at most, which bounds the length too
@@ -36,7 +36,7 @@ def check_fields(task: RailTask, verdict: RailVerdict, detail: Detail) -> dict[s
     """RailSimEnv's keys. Rows are dear, so a long check has one, and the other trains follow as lines."""
     groups, changes = grouped(verdict.violations), _listed(task, verdict, detail)
     breaks, lines = break_lines(task, groups, detail), _train_lines(task, changes)
-    count = len(changes) if detail == "full" else 1 if task.past else _row_count([*breaks, *lines])
+    count = len(changes) if detail == "full" else 1 if _is_live(task) else _row_count([*breaks, *lines])
     rows = [_row(change, verdict.violations) for change in changes[:count]]
     more = _train_lines(task, changes[count:])
     if detail != "full":
@@ -70,8 +70,8 @@ def _fitted(
     task: RailTask, breaks: list[str], trains: list[str], beside: str = ""
 ) -> tuple[list[str], list[str]]:
     """As many of each as fit in a check that also holds `beside`."""
-    if task.past:
-        return fit(breaks, _FOR_BREAKS, _measure), fit(trains, _AFTER_NEWS - _measure(beside), _measure)
+    if _is_live(task):
+        return fit(breaks, _FOR_BREAKS, _measure), fit(trains, _LIVE_TRAINS - _measure(beside), _measure)
     room = CHECK_TOKENS - _FRAME
     if len(",,".join([*breaks, *trains, beside]).encode()) <= room:  # no token is less than a byte
         return breaks, trains
@@ -114,14 +114,18 @@ def _train_lines(task: RailTask, changes: Iterable[_Change]) -> list[str]:
     ]
 
 
+def _is_live(task: RailTask) -> bool:
+    return bool(task.first_stage or task.past)
+
+
 def _cost(task: RailTask, journey: Journey) -> int:
     return journey.delay + journey.unserved * task.rules.cancel_cost + journey.handed_on
 
 
 def _listed(task: RailTask, verdict: RailVerdict, detail: Detail) -> list[_Change]:
-    """After news there is room for only a few, so the blamed come first, and then the dearest."""
+    """In live play there is room for only a few, so the blamed come first, and then the dearest."""
     changes = list(_changed(task, verdict, detail))
-    if task.past and detail != "full":
+    if _is_live(task) and detail != "full":
         blamed = {train for violation in verdict.violations for train in violation.trains}
         changes.sort(key=lambda it: (it.journey.train not in blamed, -_cost(task, it.journey)))
     return changes

@@ -70,7 +70,7 @@ def reveal(task: RailTask, dice: random.Random) -> tuple[RailTask, list[News]]:
         known, earliest = _rail(news[-1]), news[-1].at + _APART
     if not news:
         raise DroppedError("the window is too short for news")
-    return first, news
+    return replace(first, first_stage=True), news
 
 
 def _rail(news: News) -> RailTask:

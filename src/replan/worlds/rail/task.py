@@ -148,6 +148,7 @@ class RailTask(PublicTask, frozen=True, kw_only=True, dict=True):
     closures: tuple[Closure, ...] = ()
     rules: Rules = Rules()
     past: Past | UnsetType = UNSET  # unset, and so absent from the JSON, until the clock has run
+    first_stage: bool | UnsetType = UNSET  # of a live task, which has no past yet
 
     def __post_init__(self) -> None:
         line = tuple(point.code for point in self.network.points)
