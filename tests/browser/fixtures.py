@@ -13,6 +13,8 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE_MS = int(os.environ.get("REPLAN_PATIENCE_MS", "90000"))
 BROWSER = os.environ.get("REPLAN_BROWSER", "chromium")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# Starting a renderer for each tab would cost more than most tests do.
+_ONE_RENDERER = ["--renderer-process-limit=1", "--disable-site-isolation-trials"]
 # Only WebGL goes through the software graphics card, which would paint a page many times slower.
 _SOFTWARE_WEBGL = ["--use-angle=swiftshader-webgl", "--enable-unsafe-swiftshader"]
 _NO_WEBGL = """
@@ -42,7 +44,7 @@ def viewing(*args, env=None, port=0):
 def chromium():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=_QUIET + _SOFTWARE_WEBGL
+            executable_path=shutil.which("chromium"), args=_QUIET + _ONE_RENDERER + _SOFTWARE_WEBGL
         )
 
 
@@ -53,15 +55,19 @@ def firefox():
         yield playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which(BROWSER))
 
 
-@contextmanager
-def open_page(browser, *, webgl=False, **options):
-    """A page that fails on a console error or a request to another host. They collect in `page.faults`."""
+def _context(browser, *, webgl=False, **options):
     expect.set_options(timeout=PATIENCE_MS)
-    with browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        if not webgl:
-            context.add_init_script(_NO_WEBGL)
-        page = context.new_page()
+    context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options)
+    context.set_default_timeout(PATIENCE_MS)
+    if not webgl:
+        context.add_init_script(_NO_WEBGL)
+    return context
+
+
+@contextmanager
+def _tab(context):
+    """A page that fails on a console error or a request to another host. They collect in `page.faults`."""
+    with context.new_page() as page:
         faults = page.faults = []
         page.on("pageerror", lambda error: faults.append(f"uncaught: {error}"))
         page.on(
@@ -71,6 +77,13 @@ def open_page(browser, *, webgl=False, **options):
         page.on("websocket", lambda asked: _outside(asked.url) and faults.append(f"outside: {asked.url}"))
         yield page
         assert not faults, faults
+
+
+@contextmanager
+def open_page(browser, **options):
+    """A page in a context of its own: another visitor's, or one with `webgl` or other options."""
+    with _context(browser, **options) as context, _tab(context) as page:
+        yield page
 
 
 def _outside(url):
@@ -83,13 +96,14 @@ def browser():
     if not shutil.which(BROWSER):
         (pytest.fail if os.environ.get("REPLAN_NO_SKIPS") else pytest.skip)(f"{BROWSER} is not on the PATH.")
     with chromium() if BROWSER == "chromium" else firefox() as browser:
+        _context(browser).new_page()  # it keeps the renderer alive between the tests' tabs
         yield browser
 
 
 @pytest.fixture
 def page(browser):
-    """A page without WebGL, which is slow in software."""
-    with open_page(browser) as page:
+    """A new tab, and so a new visit. It has no WebGL, which is slow in software."""
+    with _tab(browser.contexts[0]) as page:
         yield page
 
 

@@ -176,16 +176,16 @@ def test_fingers_move_a_picked_ship_and_pinch_to_zoom(browser, tiny):
         )
 
 
-def test_no_page_is_wider_than_a_phone(browser, view):
-    with open_page(browser, viewport={"width": 360, "height": 740}) as page:
-        for world in ("rail", "port"):
-            task = replan.load_pack(world).pick(split="eval", index=0)
-            pages = {
-                f"tasks/{world}": ".rows",
-                f"task/{world}/{task.id}": ".figures",
-                f"compare/{world}/{task.id}?b=optimum": ".differences",
-            }
-            for route, sign in pages.items():
-                page.goto(f"{view}#/{route}")
-                page.wait_for_selector(sign)
-                assert page.evaluate("document.documentElement.scrollWidth") <= 360, route
+def test_no_page_is_wider_than_a_phone(page, view):
+    page.set_viewport_size({"width": 360, "height": 740})
+    for world in ("rail", "port"):
+        task = replan.load_pack(world).pick(split="eval", index=0)
+        pages = {
+            f"tasks/{world}": ".rows",
+            f"task/{world}/{task.id}": ".figures",
+            f"compare/{world}/{task.id}?b=optimum": ".differences",
+        }
+        for route, sign in pages.items():
+            page.goto(f"{view}#/{route}")
+            page.wait_for_selector(sign)
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360, route
