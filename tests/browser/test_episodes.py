@@ -169,6 +169,24 @@ def test_a_ship_that_has_berthed_cannot_be_moved(page, tiny):
     menu(page, "Ship").select_option("1")
     page.keyboard.press("Shift+ArrowLeft")
     assert draft(page)[1]["berth_hour"] == 2
+    button(page, "Submit").click()
+    expect(episode_card(page)).to_contain_text(re.compile(r"The last plan had \d rule break"))
+
+
+def test_a_phone_opens_each_stage_on_what_is_still_to_come(page, view):
+    pack = replan.load_pack("port")
+    task = max(map(pack.__getitem__, pack.ids("live")[:5]), key=lambda task: task.news[-1].at)
+    page.set_viewport_size(PHONE)
+    page.goto(f"{view}#/tasks/port")
+    button(page, "Live").click()
+    page.get_by_role("link", name=task.id).click()
+    for stage, plan in enumerate(task.reference.replanner[:-1], 2):
+        json_pane(page).fill(json.dumps(plan))
+        button(page, "Submit").click()
+        expect(episode_card(page)).to_contain_text(f"stage {stage}")
+    ground = page.locator(".ground").bounding_box()
+    now = page.locator(".now line").evaluate("line => line.getBoundingClientRect().x")
+    assert ground["x"] < now < ground["x"] + 0.75 * ground["width"]
 
 
 def test_a_training_port_generates_a_task_by_level_and_seed(page, server):
@@ -205,3 +223,16 @@ def test_an_episode_that_a_client_plays_is_watched_check_by_check(page, server):
         expect(page.locator(".heading")).to_contain_text(f"Reward {paid:.3f}")
     page.locator(".steps button").first.click()
     expect(page.locator(".chart .violation")).to_have_count(1)
+
+
+def test_a_watched_live_episode_shows_its_news_as_it_comes(page, server):
+    with RemoteEpisode(server.url, "news") as episode:
+        page.goto(f"{server.url}/viewer/#/watch")
+        page.get_by_role("link", name="Playing").first.click()
+        expect(page.get_by_label("Brief")).to_contain_text("Something is late.")
+        expect(page.locator("main")).not_to_contain_text("later still")
+        episode.submit(FIRST_HOLD)
+        expect(page.get_by_label("Brief")).to_contain_text("Set T2 is later still.")
+        expect_verdict(page, "Withheld")
+        episode.submit(OTHER_HOLD)
+    expect_verdict(page, "Legal", 42)

@@ -12,7 +12,7 @@ from replan import Episode
 from replan.core.options import EpisodeOptions
 from replan.core.task import News, Reference, Task
 from replan.serve.viewer import Watch, mount_viewer, play, watch
-from tests.viewer.tiny import BEST_HOLD, FIRST_HOLD, OTHER_HOLD, live_task, tiny_pack, tiny_task
+from tests.viewer.tiny import BEST_BERTHS, BEST_HOLD, FIRST_HOLD, OTHER_HOLD, live_task, tiny_pack, tiny_task
 
 PLAY = "/viewer/play/rail/tiny"
 
@@ -187,6 +187,14 @@ def test_watching_shows_nothing_of_later_news(last):
 def test_a_live_days_plans_are_shown_at_its_end_unless_it_was_optimal(last, withheld):
     page = watching(live_task("rail"), [("submit_plan", FIRST_HOLD), ("submit_plan", last)]).page("1")
     assert [(turn.stage, turn.withheld) for turn in page.turns] == [(0, withheld), (1, withheld)]
+    assert (page.stages[1].past is msgspec.UNSET) == withheld
+
+
+def test_a_live_day_in_play_shows_its_news_but_no_legal_plan_and_no_past():
+    task = live_task("port")
+    page = watching(task, [("submit_plan", BEST_BERTHS)]).page("1")
+    assert [(turn.withheld, turn.plan, turn.verdict) for turn in page.turns] == [(True, None, None)]
+    assert (page.news, page.stages) == (["Ship 1 is later still."], [task.public, task.whole.public])
 
 
 def test_only_the_latest_episodes_are_kept(visit):

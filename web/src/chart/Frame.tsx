@@ -48,7 +48,10 @@ export function useWidth(): [RefObject<HTMLDivElement | null>, number] {
 export function Frame(props: Props) {
   const { label, stage, width, height, left, now, regrets, boxOf } = props;
   const right = Math.max(width - RIGHT, left + 1);
-  const opening: Span = [stage.span[0], stage.span[0] + (right - left) / props.leastScale];
+  const fits = (right - left) / props.leastScale;
+  // After news, what can still be changed lies to the right of now.
+  const from = Math.max(stage.opening - fits / 4, stage.span[0]);
+  const opening: Span = [from, from + fits];
   const shown = within(stage.span, stage.zoom.value ?? (width < 480 ? opening : stage.span));
   const x = scaleLinear(shown, [left, right]);
   const svg = useZoom(stage, x);

@@ -2,17 +2,22 @@ import { count, number } from "../format";
 import type { Chapter, TaskPage, WorldInfo } from "../generated/api";
 import { viewOf } from "../worlds";
 
+type Told = Pick<Chapter, "news" | "task">;
+
 interface Props {
   world: WorldInfo;
   page: TaskPage;
   /** The stages of an episode so far. */
-  stages?: Chapter[];
+  stages?: Told[];
 }
 
 /** What went wrong and what to aim for: the first thing that a newcomer reads. The newest news leads. */
 export function Brief({ world, page: { row, real_cost }, stages = [] }: Props) {
   const { goal, picture } = viewOf(world.name);
-  const when = ({ task }: Chapter) => picture?.clock(task, picture.now(task) ?? 0);
+  const when = ({ task }: Told) => {
+    const now = picture?.now(task);
+    return now === undefined ? "Later" : picture?.clock(task, now);
+  };
   const news = stages.filter(({ news }) => news !== null).toReversed();
   return (
     <section class="card brief" aria-label="Brief">
@@ -25,7 +30,7 @@ export function Brief({ world, page: { row, real_cost }, stages = [] }: Props) {
           <ul key={news.length} class="notices" aria-live="polite">
             {news.map((stage, index) => (
               <li key={news.length - index} class={index ? "news" : "news newest"}>
-                <b>{when(stage) ?? "Later"}</b> {stage.news}
+                <b>{when(stage)}</b> {stage.news}
               </li>
             ))}
             {row.notices.map((notice) => (

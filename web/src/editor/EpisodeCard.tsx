@@ -1,6 +1,8 @@
+import { breaks } from "../components/Status";
 import { count, reward } from "../format";
 import type { SeatReport } from "../generated/api";
 import type { Episode } from "./episode";
+import { standingOf } from "./standing";
 
 interface Props {
   episode: Episode;
@@ -63,13 +65,18 @@ function Moves({ episode: { waiting, send }, report, plan, live }: Props & { rep
 }
 
 export function Result({ report }: { report: SeatReport }) {
+  const judged = report.stages.at(-1)?.judged ?? undefined;
+  const { verdict } = standingOf(judged);
   return (
     <>
       <h2 class="card-head">Episode over</h2>
       <p class="paid" role="status">
-        <b class="num">{reward(report.stages.at(-1)?.judged?.reward ?? 0)}</b>{" "}
-        <span class="muted">reward</span>
+        <b class="num">{reward(judged?.reward ?? 0)}</b> <span class="muted">reward</span>
       </p>
+      {judged?.error && <p class="muted">The last plan could not be read.</p>}
+      {verdict && breaks(verdict) > 0 && (
+        <p class="muted">The last plan had {count(breaks(verdict), "rule break")}.</p>
+      )}
     </>
   );
 }

@@ -103,6 +103,7 @@ export interface EpisodePage {
   row: EpisodeRow;
   turns: WatchedCall[];
   stages: unknown[];
+  news: string[];
 }
 export interface EpisodeRow {
   id: string;

@@ -1,3 +1,4 @@
+import { Brief } from "../components/Brief";
 import { Loaded, Notice } from "../components/Loaded";
 import { Steps } from "../components/Steps";
 import { apiPath, useJson, useSite } from "../data";
@@ -72,7 +73,7 @@ export function WatchedEpisode({ id, route }: { id: string; route: Route }) {
   return (
     <main class="page">
       <Loaded state={{ data, error: episode.error ?? task.error }}>
-        {({ world, page, row, turns, stages }) => (
+        {({ world, page, row, turns, stages, news }) => (
           <>
             <TaskHeading world={world} page={page}>
               {episode.error ? <span class="error">{episode.error}</span> : <State row={row} />}
@@ -80,6 +81,11 @@ export function WatchedEpisode({ id, route }: { id: string; route: Route }) {
                 All episodes
               </a>
             </TaskHeading>
+            <Brief
+              world={world}
+              page={page}
+              stages={news.map((news, at) => ({ news, task: stages[at + 1] }))}
+            />
             <Steps world={world.name} stages={stages} steps={turns} route={route} />
           </>
         )}

@@ -122,6 +122,7 @@ class EpisodePage(Struct, frozen=True, kw_only=True):
     row: EpisodeRow
     turns: list[WatchedCall]
     stages: list[WorldTask]  # the task as it was known at each stage so far
+    news: list[str]  # that began each stage after the first
 
 
 Message = tuple[SiteInfo, TaskPage, Move, SeatReport, EpisodePage, Repair, Explanation]

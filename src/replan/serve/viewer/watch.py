@@ -23,9 +23,9 @@ MOST_CHARS = 32_000  # of a plan or a reply
 
 _TOKEN = re.compile(r"replan-token-[A-Za-z0-9_-]+")  # it lets its holder play the episode
 _OPTIMAL = "This plan is withheld: it reaches the optimum, which a training server never shows."
-_UNTIL_NEWS = (
-    "This plan is withheld until the stage is over: it could be the optimum, which a training server never "
-    "shows, and saying whether it is would tell of later news."
+_UNTIL_PAID = (
+    "This plan is withheld until the day has run to its end: it could be part of the optimum, which a "
+    "training server never shows, and saying whether it is would tell of later news."
 )
 
 
@@ -56,30 +56,40 @@ class _Log:
 
     def page(self) -> EpisodePage:
         row = self.row  # first, since one that says "ended" must come with every call
-        calls = [self._shown(turn) for turn in self.turns.copy()]
-        return EpisodePage(row=row, turns=calls, stages=[known.public for known in self.stages])
+        secrecy = self._secrecy(row)
+        calls = [self._shown(turn, secrecy) for turn in self.turns.copy()]
+        stages = [known.public for known in self.stages]
+        news = self.task.news[: len(stages) - 1]
+        if secrecy:  # a stage's past is the plans that were submitted before it
+            stages[1:] = [told.known for told in news]
+        return EpisodePage(row=row, turns=calls, stages=stages, news=[told.text for told in news])
 
-    def _shown(self, turn: Turn) -> WatchedCall:
+    def _secrecy(self, row: EpisodeRow) -> str | None:
+        """Why no legal plan of a live day is shown. Before its end, this may not depend on the optimum."""
+        if not self.task.live:
+            return None
+        if row.reward is None:
+            return _UNTIL_PAID
+        return _OPTIMAL if self.cost is not None and self.cost <= self.task.reference.optimal_cost else None
+
+    def _shown(self, turn: Turn, secrecy: str | None) -> WatchedCall:
         call = WatchedCall(tool=turn.tool or "refused", stage=turn.stage, reply=turn.answer)
         # What cannot be read cannot be judged, and may be an optimal plan with a comma too many.
         verdict = checked(self.stages[turn.stage], turn.plan).verdict if turn.judged else None
         if verdict is None:
             return call
-        if reason := self._withholding(verdict, turn.stage):
+        # Junk entries beside an optimal plan do not hide it.
+        if not verdict.violations and (reason := secrecy or self._withholding(verdict, turn.stage)):
             return msgspec.structs.replace(call, reply=reason, withheld=True)
         return msgspec.structs.replace(call, plan=turn.plan, verdict=verdict)
 
     def _withholding(self, verdict: Verdict, stage: int) -> str | None:
-        """`replan verify` submits every reference plan. Junk entries beside one do not hide it."""
-        optimal_cost = self.task.reference.optimal_cost
-        if verdict.violations:
-            return None
-        # Until a live day is paid, nothing may depend on its optimum, or on whether more news will come.
+        """Why this one plan is not shown. `replan verify` submits every reference plan."""
         if stage < len(self.stages) - 1:
-            return _OPTIMAL if self.cost is not None and self.cost <= optimal_cost else None
-        if self.task.live and self.cost is None:
-            return _UNTIL_NEWS
-        return _OPTIMAL if verdict.cost <= optimal_cost else None
+            return None
+        if self.task.live and self.cost is None:  # it was cut short, and more news may have been due
+            return _UNTIL_PAID
+        return _OPTIMAL if verdict.cost <= self.task.reference.optimal_cost else None
 
 
 class Watch:
