@@ -50,14 +50,14 @@ def test_a_level_is_not_tested_on_what_an_export_trains_on_and_its_episodes_are_
     assert "invented" in json.loads(Path("a").read_text().splitlines()[0])["licence"]
 
 
-def test_held_out_tasks_from_calibration_are_pointed_out_and_not_exported_for_training(cli, stand_in):
+def test_held_out_tasks_from_calibration_are_pointed_out_there_and_in_an_export(cli, stand_in):
     task = replan.load_pack("port").pick(split="eval", index=0)
     stand_in.script = [calling("submit_plan", plan) for plan in (task.reference.optimal_plan, [])]
     flags = ["--task", task.id, "--rollouts", 2, "--band", 0.2, 0.8, "--out", "run"]
     assert cli("eval", "port", *stand_in.flags(), *flags).out.count("not to be trained on: 1") == 2
     export = ["export", "port", "--prompts", "a.jsonl", "--tasks", "run/band.txt"]
-    assert "add --split eval" in cli(*export).error
-    assert cli(*export, "--split", "eval").status == 0
+    warned, asked = cli(*export), cli(*export, "--split", "eval")
+    assert (warned.status, "do not train on it" in warned.err, asked.status, asked.err) == (0, True, 0, "")
 
 
 def test_generated_tasks_may_be_named_but_not_mixed_with_a_packs(cli, task):

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter, validators
 
-from replan.cli.common import JsonFlag, PackPath, WorldName, print_json, say
+from replan.cli.common import JsonFlag, PackPath, WorldName, err, print_json, say
 from replan.core.errors import ReplanError
 from replan.core.options import EpisodeOptions
 from replan.evaluate.summary import counted
@@ -116,7 +116,9 @@ def command(
     if sft:
         return _report(report, write_sft(sft, chosen, chosen.ids(), options, shown.repairs), json)
     if rows := prompts or episodes:
-        write_prompts(rows, chosen, options, pack, episodes=not prompts, validation=bool(which.split))
+        write_prompts(rows, chosen, options, pack, episodes=not prompts)
+        if "eval" in chosen.counts and not which.split:
+            err.print("The file holds eval tasks. Validate on it, but do not train on it.")
     elif space:
         write_space(space, opened, options, pack)
     elif arena and image:

@@ -29,10 +29,10 @@ def episode_options(keywords: Mapping[str, Any], host: str) -> EpisodeOptions:
     return require_tools_style(EpisodeOptions(**keywords), host)
 
 
-def require_training_split(task: Task, advice: str = "") -> Task:
+def require_training_split(task: Task) -> Task:
     if task.split not in TRAINING_SPLITS:
         raise ReplanError(
             f"{task.id} is in the {task.split} split, which is held out. "
-            f"Training takes only {' and '.join(TRAINING_SPLITS)} tasks.{advice}"
+            f"Training takes only {' and '.join(TRAINING_SPLITS)} tasks."
         )
     return task

@@ -27,11 +27,10 @@ def write_prompts(
     pack_path: Path | None,
     *,
     episodes: bool = False,
-    validation: bool = False,
 ) -> None:
     """Write a row for each task of `pack`, with its id and never its answer, which is looked up by that id.
 
-    A `validation` file, whose split was asked for by name, may hold `eval` tasks.
+    It may hold `eval` tasks, for validation.
     """
     write = _writer(path)
     if episodes:
@@ -43,8 +42,8 @@ def write_prompts(
     licence = " ".join(licence_lines(pack))
 
     def row(index: int, task: Task) -> dict[str, Any]:
-        if not validation:
-            require_training_split(task, " For a validation file, add --split eval." * (task.split == "eval"))
+        if task.split != "eval":
+            require_training_split(task)
         episode = Episode(task, **asdict(options))
         prompt = episode.prompt if episodes else single_turn_prompt(task, options.detail)
         limits = {"detail": options.detail, "max_checks": options.checks, "max_calls": options.calls}
