@@ -34,6 +34,7 @@ export interface RailTask {
   closures: Closure[];
   rules: Rules;
   past?: Past;
+  first_stage?: boolean;
 }
 /**
  * One line. Section i joins points i and i + 1.

@@ -29,7 +29,11 @@ export const isLegal = (verdict: { violations: unknown[]; problems: unknown[] })
 /** Read in place, as the samples may not be redistributed. */
 export function sampleMap(name: string, { skip }: TestContext): FeatureCollection {
   const shared = process.env.REPLAN_SHARED ?? join(ROOT, "../shared");
-  if (!existsSync(shared)) skip(`${shared} is absent`);
+  if (!existsSync(shared)) {
+    const why = `Skipped, since ${shared} is absent. REPLAN_SHARED names another folder.`;
+    console.warn(why); // the default reporter only counts skips
+    skip(why);
+  }
   return JSON.parse(readFileSync(join(shared, "samples", name), "utf8"));
 }
 
