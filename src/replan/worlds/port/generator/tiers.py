@@ -103,8 +103,8 @@ _7 = replace(
     troubles=(*_6.troubles, "bunching"),
     late_by=(4, 20),
     most_waiting=130,
-    queue_gap=32,
-    search_gap=8,
+    queue_gap=40,
+    search_gap=12,
 )
 _8 = replace(
     _7,
@@ -112,8 +112,8 @@ _8 = replace(
     ships=(23, 28),
     troubles=(*_7.troubles, "closure", "priority"),
     most_waiting=160,
-    queue_gap=48,
-    search_gap=18,
+    queue_gap=55,
+    search_gap=22,
 )
 _9 = replace(
     _8,

@@ -95,7 +95,6 @@ _5 = replace(
     third_tracks=0.15,
     queue_cost=(290, 600),
     most_blamed=7,
-    search_gap=1,
 )
 _6 = replace(
     _5,
@@ -106,7 +105,7 @@ _6 = replace(
     periods=(50, 60),
     double=0.4,
     queue_cost=(350, 650),
-    search_gap=3,
+    search_gap=1,
     most_blamed=8,
 )
 _7 = replace(
@@ -118,9 +117,9 @@ _7 = replace(
     periods=(45, 50, 60),
     double=0.5,
     closed_for=(25, 45),
-    queue_cost=(600, 1100),
+    queue_cost=(700, 1200),
     most_blamed=8,
-    search_gap=5,
+    search_gap=12,
 )
 _8 = replace(
     _7,
@@ -130,6 +129,7 @@ _8 = replace(
     double=0.55,
     queue_cost=(950, 1700),
     most_blamed=10,
+    search_gap=20,
 )
 _9 = replace(
     _8,
@@ -141,11 +141,11 @@ _9 = replace(
     closed_for=(30, 55),
     queue_cost=(2200, 5000),
     most_blamed=14,
-    search_gap=15,
+    search_gap=30,
 )
 
 # As large, and about as hard for greedy and the local search, as the shipped eval split.
-_UNSEEN = replace(_9, description="", runs=(22, 31), queue_cost=(1800, 5000))
+_UNSEEN = replace(_9, description="", runs=(22, 31), queue_cost=(1800, 5000), search_gap=15)
 # Two closures and two loops out, on a line with few places to wait.
 _HARD = replace(
     _9,
