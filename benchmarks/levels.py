@@ -1,7 +1,7 @@
 """How hard each level is, how long its tasks take to make, and whether the second checker agrees on them.
 
 python -m benchmarks.levels WORLD [--levels 0 1 ...] [--seeds 200] [--live]
-python -m benchmarks.levels WORLD --splits eval unseen hard
+python -m benchmarks.levels WORLD --splits eval unseen hard [--seeds 200]
 python -m benchmarks.levels WORLD --distinct [--drafts] [--seeds 1000]
 """
 
@@ -93,7 +93,8 @@ def main(
         row("Split", "Tasks", *hardness)
         pack = replan.load_pack(world)
         for split in splits:
-            row(split, len(pack.ids(split)), *difficulty([pack[task_id] for task_id in pack.ids(split)]))
+            tasks = [pack[task_id] for task_id in pack.ids(split)[:seeds]]
+            row(split, len(tasks), *difficulty(tasks))
     else:
         replan.generate(world, 0, 0)  # the imports are not timed
         yardstick = "Stages", "Replanner", "It ends legally", "Its first plan stays legal"

@@ -1,3 +1,5 @@
+import compileall
+import gc
 import os
 from pathlib import Path
 
@@ -10,6 +12,13 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # or a worker spends much of its time walking the libraries that it has imported
+
+
+def pytest_sessionstart():
+    # Where Python writes no bytecode, each of the many processes that tests start would compile the package.
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        compileall.compile_dir(Path(replan.__file__).parent, quiet=2)
 
 
 @pytest.fixture(scope="session")

@@ -117,7 +117,7 @@ def test_a_name_stays_text_in_markdown_and_on_a_terminal(cli, run):
 
 
 def test_the_board_resamples_windows_and_not_tasks(cli, tmp_path):
-    cli("eval", "port", "--model", "greedy", "--out", tmp_path / "all")
+    cli("eval", "port", "--model", "greedy", "--tier", "standard", "--out", tmp_path / "all")
     pack = RunFolder(tmp_path / "all").pack
     windows = [pack.world.group(task.public) for task in pack]
     crowded = max(windows, key=windows.count)

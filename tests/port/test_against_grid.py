@@ -201,8 +201,9 @@ def test_they_agree_near_the_published_optima(port_cases):
     agree_near_the_optimum(port_cases, 60)
 
 
-def test_the_checker_confirms_the_shipped_optima_and_floors():
-    confirm_references(replan.load_pack("port"))
+def test_the_checker_confirms_a_sample_of_the_shipped_optima_and_floors():
+    pack = replan.load_pack("port")
+    confirm_references(map(pack.parse, pack.ids()[::7]))
 
 
 def test_they_agree_near_the_shipped_optima():

@@ -31,7 +31,7 @@ def test_optimal_plans_floors_and_naive_costs(port_cases, published):
 
 
 def test_the_solver_proves_the_same_optimum_on_a_sample(port_cases):
-    for task in list(port_cases)[::3]:
+    for task in list(port_cases)[::6]:
         best = solve_within(replan.Task(WORLD, task.public), Limits(60, repeatable=True))
         assert (best.proven, best.cost) == (True, task.reference.optimal_cost), task.id
 

@@ -104,7 +104,8 @@ def test_no_export_takes_a_held_out_task(export, pack, tmp_path, output):
     for split in ("unseen", "hard", "live"):
         with pytest.raises(replan.ReplanError, match="held out"):
             export(*words, "--split", split)
-    for split in {*pack.splits} - {"train", "starter"}:
+    allowed = {"train", "starter"} | ({"eval"} if output in ("--prompts", "--episodes") else set())
+    for split in {*pack.splits} - allowed:
         (tmp_path / "ids").write_text(pack.ids(split)[0])
         with pytest.raises(replan.ReplanError, match=f"{split} split, which is held out"):
             export(*words, "--tasks", tmp_path / "ids")

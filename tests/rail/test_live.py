@@ -160,7 +160,8 @@ def test_commits_make_one_plan_that_the_grid_finds_legal_at_the_same_cost(reveal
 def test_news_comes_in_order_with_notice_and_changes_only_a_closure(revealed):
     kinds = set()
     for known, news in revealed:
-        now = known.start
+        assert known.first_stage
+        known, now = msgspec.structs.replace(known, first_stage=msgspec.UNSET), known.start
         for piece in news:
             [new] = set(piece.known.closures) - set(known.closures)
             old = set(known.closures) - set(piece.known.closures)

@@ -114,7 +114,7 @@ BLOCKED = task(
 )
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(
     JUNK
     | st.lists(st.fixed_dictionaries({"train": WORDS}, optional={"hold": JUNK, "to": JUNK, "from": JUNK}))

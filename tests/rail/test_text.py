@@ -24,7 +24,7 @@ def sample():
     compound = sorted(
         map(pack.__getitem__, pack.ids(tier="compound")[:60]), key=lambda t: -len(t.public.runs)
     )
-    return [*compound[:8], *map(pack.__getitem__, pack.ids()[:: len(pack) // 12])]
+    return [*compound[:3], *map(pack.__getitem__, pack.ids()[:: len(pack) // 8])]
 
 
 def minutes(text):

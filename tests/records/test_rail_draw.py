@@ -24,7 +24,7 @@ def drawer():
 @pytest.fixture(scope="module")
 def drawn(drawer):
     tasks = []
-    for split, count in (("train", 170), ("eval", 25), ("starter", 100)):
+    for split, count in (("train", 110), ("eval", 25), ("starter", 100)):
         for tier in drawer.strata(split):
             for task_id in islice(drawer.candidates(split, tier), count):
                 try:

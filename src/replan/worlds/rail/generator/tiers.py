@@ -95,6 +95,7 @@ _5 = replace(
     third_tracks=0.15,
     queue_cost=(290, 600),
     most_blamed=7,
+    least_excess=50,
 )
 _6 = replace(
     _5,
@@ -105,6 +106,7 @@ _6 = replace(
     periods=(50, 60),
     double=0.4,
     queue_cost=(350, 650),
+    least_excess=0,
     search_gap=1,
     most_blamed=8,
 )
