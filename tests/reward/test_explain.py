@@ -26,9 +26,9 @@ def test_a_regret_frees_those_that_are_forced_and_no_others():
     )
     assert str(told).splitlines() == [
         "The plan costs 46, which is 44 more than the optimum of 2.",
-        "Ship 1 costs 40, against 0. Changing it with 0 saves 38.",
-        "Ship 0 costs 0, against 2. Changing it with 1 saves 38.",
-        "Ship 2 costs 6, against 0. Changing it alone saves 6.",
+        "Ship 1 costs 40, against 0 in the optimum. Changing it together with ship 0 saves 38.",
+        "Ship 0 costs 0, against 2 in the optimum. Changing it together with ship 1 saves 38.",
+        "Ship 2 costs 6, against 0 in the optimum. Changing it alone saves 6.",
     ]
 
 

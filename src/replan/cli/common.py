@@ -27,7 +27,7 @@ def printable(text: str) -> str:
 
 
 class _TextConsole(Console):
-    def render_str(self, text: str, **options: Any) -> Text:  # type: ignore[override]
+    def render_str(self, text: str, **options: Any) -> Text:
         return super().render_str(printable(text), **options)
 
 

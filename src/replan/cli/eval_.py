@@ -127,7 +127,7 @@ def _resume(run: RunFolder, today: Header) -> tuple[list[tuple[str, int]], dict[
         moved = f", not {today.endpoint}" if sources and set(sources) != {today.endpoint} else ""
         said = (
             f"Reused {counted(len(finished), 'finished episode')} from {run.folder}{origin}{moved}. "
-            "For another model or checkpoint, give it its own --name, or use --fresh."
+            "For another model or checkpoint, give a new --out, or --name in its place, or use --fresh."
         )
         _tell(said)
     unfinished = [episode for episode in run.planned() if episode not in finished]

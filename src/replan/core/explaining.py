@@ -100,7 +100,9 @@ def _sentences(noun: str, mended: Repair, least: int, found: Sequence[Regret]) -
 
 
 def _sentence(noun: str, it: Regret) -> str:
-    change = f"Changing it with {', '.join(it.forces)}" if it.forces else "Changing it alone"
+    others = f"{noun}{'s' * (len(it.forces) > 1)} {', '.join(it.forces)}"
+    change = f"Changing it together with {others}" if it.forces else "Changing it alone"
     saving = it.regret or "nothing"
     saves = f"saves {saving}" if it.proven else f"saves {it.regret} or more (time ran out)"
-    return f"{noun.capitalize()} {it.subject} costs {it.cost}, against {it.optimal_cost}. {change} {saves}."
+    costs = f"costs {it.cost}, against {it.optimal_cost} in the optimum"
+    return f"{noun.capitalize()} {it.subject} {costs}. {change} {saves}."

@@ -112,7 +112,7 @@ def _check_same(run: RunFolder, header: Header) -> None:
     if "world" not in differ and "rules_version" in differ:
         advice = f"Resume it with replan {run.header.package_version}"
     elif "world" not in differ and "pack_checksum" in differ:
-        said, advice = ["pack"], f"Resume it with --pack {run.folder / TASKS}"
+        said, advice = ["pack or level"], f"Resume it with --pack {run.folder / TASKS}"
     raise ReplanError(
         f"The run in {run.folder} differs in its {'; '.join(said)}. {advice}, or use --fresh or a new --out."
     )
