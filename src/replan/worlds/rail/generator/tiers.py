@@ -143,7 +143,6 @@ _9 = replace(
     closed_for=(30, 55),
     queue_cost=(2200, 5000),
     most_blamed=14,
-    search_gap=30,
 )
 
 # As large, and about as hard for greedy and the local search, as the shipped eval split.
