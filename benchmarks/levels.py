@@ -1,6 +1,6 @@
 """How hard each level is, how long its tasks take to make, and whether the second checker agrees on them.
 
-python -m benchmarks.levels WORLD [--levels 0 1 ...] [--seeds 200] [--live]
+python -m benchmarks.levels WORLD [--levels 0 1 ...] [--seeds 200] [--live | --times]
 python -m benchmarks.levels WORLD --splits eval unseen hard [--seeds 200]
 python -m benchmarks.levels WORLD --distinct [--drafts] [--seeds 1000]
 """
@@ -83,6 +83,7 @@ def main(
     live: bool = False,
     distinct: bool = False,
     drafts: bool = False,
+    times: bool = False,
 ):
     """`--drafts` counts each seed's first draft, before any proof or screen, which is far quicker."""
     hardness = "Size", "Excess", "Greedy", "Greedy, dense", "Local search", "Most tokens"
@@ -98,10 +99,10 @@ def main(
     else:
         replan.generate(world, 0, 0)  # the imports are not timed
         yardstick = "Stages", "Replanner", "It ends legally", "Its first plan stays legal"
-        row("Level", "Seeds", "Median s", "Worst s", *(yardstick if live else hardness))
+        row("Level", "Seeds", "Median s", "Worst s", *(() if times else yardstick if live else hardness))
         for level in levels:
             tasks, seconds = zip(*(timed(world, level, seed, live) for seed in range(seeds)), strict=True)
-            figures = live_figures(tasks) if live else difficulty(tasks)
+            figures = () if times else live_figures(tasks) if live else difficulty(tasks)
             row(level, seeds, f"{median(seconds):.3f}", f"{max(seconds):.2f}", *figures)
 
 
