@@ -56,7 +56,7 @@ def test_on_tiny_lines_at_the_extremes(random):
 
 def test_on_shipped_tasks_with_slips_in_the_optimal_plan_and_wild_plans():
     pack, random, seen = replan.load_pack("rail"), Random(2), Counter()
-    for task_id in [*pack.ids(tier="real"), *random.choices(pack.ids(), k=45)]:
+    for task_id in [*pack.ids(tier="real"), *random.choices(pack.ids(), k=80)]:
         task = pack[task_id]
         fields, best = msgspec.to_builtins(task.public), task.reference.optimal_plan
         assert compare(task.public, fields, best) == ["legal"]
