@@ -211,6 +211,13 @@ def test_a_provider_that_is_down_ends_the_run_early(play):
     assert (summary["errors"], summary["unplayed"]) == (20, 5)
 
 
+def test_a_huge_number_may_stand_for_no_limit(play, task):
+    bounds = ["--max-checks", "--max-calls", "--max-turns", "--max-episode-tokens", "--retries", "--limit"]
+    flags = [part for flag in bounds for part in (flag, sys.maxsize)]
+    script = [calling("check_plan", []), calling("submit_plan", task.reference.optimal_plan)]
+    assert play(script, *flags, "--timeout", 10**9).json["mean_reward"] == 1.0
+
+
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
@@ -226,7 +233,7 @@ def test_a_provider_that_is_down_ends_the_run_early(play):
         ),
         (["--model", "greedy", "--split", "train", "--rollouts", 10_000], "to 1,000,000"),
         (["--model", "greedy", "--concurrency", 10**9], "--concurrency"),
-        (["--model", "greedy", "--retries", 10**9], "--retries"),
+        (["--model", "greedy", "--retries", 10**30], "--retries"),
         (["--model", "greedy", "--timeout", "inf"], "--timeout"),
         (["--model", "greedy", "--max-tokens", 10**30], "--max-tokens"),
         (["--model", "greedy", "--extra", '{"a":' * 5000 + "1" + "}" * 5000], "--extra"),
@@ -235,6 +242,7 @@ def test_a_provider_that_is_down_ends_the_run_early(play):
         (["--model", "greedy", "--band", 0.8, 0.2], "--band"),
         (["--model", "greedy", "--level", 10], "from 0 to 9"),
         (["--model", "greedy", "--level", 0, "--count", 10**9], "--count"),
+        (["--model", "greedy", "--level", 0, "--limit", 10**6], "--limit"),
         (["--model", "greedy", "--level", 0, "--split", "eval"], "no --split"),
         (["--model", "greedy", "--count", 3], "go with --level"),
         (["--model", "greedy", "--limit", 0], "--limit"),

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 
 import jsonschema
 import pytest
@@ -14,6 +15,7 @@ import replan
 from replan.serve.framework import Rubric
 from replan.serve.rubric import plan_rubric
 from tests.serve.wire import action, get, new_session, post, rpc, text_of, wire
+from tests.servers import serving
 
 RESET_KEYS = {
     *("episode_id", "task_id", "split", "difficulty", "instructions", "situation"),
@@ -112,6 +114,14 @@ def test_a_whole_row_names_its_task_by_id_and_what_is_unknown_is_named(tools, ta
         named = client.reset(**{f"{n:0900}": 1 for n in range(500)})["metadata"]["unknown_arguments"]
         assert (len(json.dumps(named)) < 1500, named[-1]) == (True, "and 480 more")
     assert post(tools, "/reset", row).json()["metadata"]["unknown_arguments"] == ["prompt", "teir"]
+
+
+def test_a_huge_number_may_stand_for_no_limit(task):
+    bounds = ["--max-checks", "--max-calls", "--max-sessions", "--max-resumable", "--max-proofs"]
+    flags = [part for flag in bounds for part in (flag, sys.maxsize)]
+    with serving(task.world.name, *flags) as server, wire(server) as client:
+        assert client.reset(task_id=task.id)["metadata"]["max_checks"] == sys.maxsize
+        assert client.call("submit_plan", plan=task.reference.optimal_plan)["reward"] == 1.0
 
 
 def test_reset_chooses_detail_and_reward_but_no_limits(tools, task):

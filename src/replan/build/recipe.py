@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from replan.core.errors import ReplanError
-from replan.core.limits import whole_number
+from replan.core.limits import MAX_SECONDS, whole_number
 from replan.core.solving import Limits
 from replan.core.task import SPLITS
 
@@ -15,7 +15,6 @@ DEFAULT_SIZES = {"train": 1000, "eval": 100, "starter": 200}
 LIVE_SIZES = {"train": 1000, "eval": 50}
 MAX_SIZE = 100_000
 MAX_SEED = 999_999_999
-MAX_SECONDS = 86_400
 MAX_EXCLUDED = 100  # packs
 
 
@@ -53,7 +52,7 @@ class Recipe:
                 raise ReplanError(f"--held-out takes ISO weeks from 1 to 53, not {week}.")
         if not 0 < self.seconds <= MAX_SECONDS:
             raise ReplanError(
-                f"--seconds must be more than 0 and at most {MAX_SECONDS}, not {self.seconds:g}."
+                f"--seconds must be more than 0 and at most {MAX_SECONDS:,}, not {self.seconds:g}."
             )
         whole_number(self.seed, "--seed", 0, MAX_SEED)
         if len(self.exclude) > MAX_EXCLUDED:

@@ -36,7 +36,7 @@ from replan.worlds import world_pack
 
 SIGNAL = "signal.txt"
 
-MAX_CONCURRENCY = 4_096
+MAX_CONCURRENCY = 100_000
 MAX_MODEL = 1_000  # characters
 MAX_NAME = 200
 

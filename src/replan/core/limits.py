@@ -11,6 +11,10 @@ from replan.core.errors import ReplanError, shown
 
 MB = 1_000_000
 
+# For options that only bound something. People give a huge number to mean "no limit", and it costs nothing.
+MAX_BOUND = 2**63 - 1
+MAX_SECONDS = 10**9
+
 _GZIP = b"\x1f\x8b"
 _MOST_UNPACKING = 100  # times a file's packed size. Our own files unpack about tenfold
 _ALWAYS_UNPACKED = 32 * MB

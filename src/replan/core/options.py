@@ -5,12 +5,10 @@ from typing import Literal, get_args
 
 from replan.core.errors import unknown
 from replan.core.grading import RewardName
-from replan.core.limits import whole_number
+from replan.core.limits import MAX_BOUND, whole_number
 from replan.core.world import Detail
 
 Style = Literal["tools", "arena"]
-
-MOST_CALLS = 1_000_000
 
 _BUDGETS = {"tools": (10, 24), "arena": (5, 12)}
 
@@ -45,7 +43,7 @@ class EpisodeOptions:
                 raise unknown(name, getattr(self, name), get_args(choices))
         for name, least in (("max_checks", 0), ("max_calls", 1)):
             if getattr(self, name) is not None:
-                whole_number(getattr(self, name), name, least, MOST_CALLS)
+                whole_number(getattr(self, name), name, least, MAX_BOUND)
 
     @property
     def checks(self) -> int:

@@ -10,7 +10,7 @@ from msgspec import structs
 from replan._version import __version__
 from replan.core.baselines import REPLANNER, baseline_names
 from replan.core.errors import ReplanError, shown
-from replan.core.limits import whole_number
+from replan.core.limits import MAX_BOUND, MAX_SECONDS, whole_number
 from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
 from replan.evaluate.log import RUN_FORMAT, Header, Provider, Sampling
@@ -19,9 +19,6 @@ from replan.evaluate.provenance import package_commit
 from replan.evaluate.providers.endpoint import check_url, public_url, read_key
 from replan.evaluate.providers.player import ModelPlayer, maker
 from replan.evaluate.run import source_checksum
-
-MAX_TIMEOUT = 86_400
-MAX_RETRIES = 1_000
 
 _HOMES = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 _ANTHROPIC_MAX_TOKENS = 16_384  # its API has no default
@@ -52,9 +49,9 @@ class Connection:
     retries: int = 6
 
     def __post_init__(self) -> None:
-        whole_number(self.retries, "--retries", 0, MAX_RETRIES)
-        if not 0 < self.timeout <= MAX_TIMEOUT:
-            raise ReplanError(f"--timeout must be above 0, and at most {MAX_TIMEOUT:,} seconds.")
+        whole_number(self.retries, "--retries", 0, MAX_BOUND)
+        if not 0 < self.timeout <= MAX_SECONDS:
+            raise ReplanError(f"--timeout must be above 0, and at most {MAX_SECONDS:,} seconds.")
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,11 @@ import msgspec
 from replan.core.calls import MAX_NESTING, too_deep
 from replan.core.errors import ReplanError
 from replan.core.grading import RewardName
-from replan.core.limits import whole_number
+from replan.core.limits import MAX_BOUND, whole_number
 from replan.core.options import Style
 from replan.core.world import Detail
 from replan.evaluate.log import Sampling
 
-MAX_TOKENS = 1_000_000_000
 MAX_TEMPERATURE = 100
 
 
@@ -53,7 +52,7 @@ class SamplingFlags:
         whole_number(self.seed or 0, "--seed", -(2**64), 2**64)
         for name in ("max_tokens", "max_episode_tokens", "max_turns"):
             if getattr(self, name) is not None:
-                whole_number(getattr(self, name), f"--{name.replace('_', '-')}", 1, MAX_TOKENS)
+                whole_number(getattr(self, name), f"--{name.replace('_', '-')}", 1, MAX_BOUND)
         try:
             extra = msgspec.json.decode(self.extra or "{}", type=dict[str, Any])
         except (msgspec.DecodeError, RecursionError) as error:

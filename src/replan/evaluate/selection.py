@@ -7,11 +7,10 @@ from pathlib import Path
 from replan.core.drawer import seeded
 from replan.core.errors import ReplanError
 from replan.core.generation import MAX_SEED, generated_id
-from replan.core.limits import whole_number
+from replan.core.limits import MAX_BOUND, whole_number
 from replan.core.pack import Pack
 from replan.core.pack_file import pack_of
 from replan.core.task_list import read_task_list
-from replan.evaluate.run import MAX_EPISODES
 
 MAX_GENERATED = 100_000
 
@@ -56,7 +55,8 @@ class TaskFlags:
     live: bool = False
 
     def __post_init__(self) -> None:
-        bounds = {"limit": (1, MAX_EPISODES), "count": (1, MAX_GENERATED), "first_seed": (0, MAX_SEED)}
+        limit = MAX_BOUND if self.level is None or self.count else MAX_GENERATED  # it may stand for --count
+        bounds = {"limit": (1, limit), "count": (1, MAX_GENERATED), "first_seed": (0, MAX_SEED)}
         for name, (least, most) in bounds.items():
             if getattr(self, name) is not None:
                 whole_number(getattr(self, name), f"--{name.replace('_', '-')}", least, most)

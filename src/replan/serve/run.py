@@ -61,5 +61,5 @@ def allow_open_files(wanted: int) -> None:
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         if 0 <= soft < wanted:
-            with contextlib.suppress(ValueError, OSError):
+            with contextlib.suppress(ValueError, OverflowError, OSError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))

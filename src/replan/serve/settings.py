@@ -10,18 +10,16 @@ from cyclopts.config import Env
 from cyclopts.validators import Number
 
 from replan.core.errors import ReplanError
-from replan.core.limits import whole_number
-from replan.core.options import MOST_CALLS, EpisodeOptions
+from replan.core.limits import MAX_BOUND, MAX_SECONDS, whole_number
+from replan.core.options import EpisodeOptions
 from replan.core.pack import Pack
 from replan.core.task_list import read_task_list
 from replan.worlds import WORLDS, world_pack
 
 VARIABLES = Env("REPLAN_", command=False)
 
-MOST_SECONDS = 10**9
-
-_SECONDS = Parameter(validator=Number(gt=0, lte=MOST_SECONDS))
-_COUNT = Parameter(validator=Number(gt=0, lte=1_000_000))
+_SECONDS = Parameter(validator=Number(gt=0, lte=MAX_SECONDS))
+_COUNT = Parameter(validator=Number(gt=0, lte=MAX_BOUND))
 _WORKERS = max(1, min(4, (os.cpu_count() or 1) - 1))  # a core is left for the episodes
 _SWITCH = Parameter(negative="")
 
@@ -85,7 +83,7 @@ class Settings:
     workers: Annotated[int, Parameter(validator=Number(gt=0, lte=256))] = _WORKERS
     max_proofs: Annotated[int, _COUNT] = 256
     idle_timeout: Annotated[float, _SECONDS] = 3600
-    ping_interval: Annotated[float, Parameter(validator=Number(gte=0, lte=MOST_SECONDS))] = 30
+    ping_interval: Annotated[float, Parameter(validator=Number(gte=0, lte=MAX_SECONDS))] = 30
     ping_timeout: Annotated[float, _SECONDS] = 3600
     watch: Annotated[bool, _SWITCH] = False
     map: Path | None = None
@@ -135,4 +133,4 @@ def _whole(variable: str) -> int | None:
     text = os.environ.get(variable, "").strip()
     if not text:
         return None
-    return whole_number(int(text) if text.isdecimal() and len(text) < 20 else text, variable, 0, MOST_CALLS)
+    return whole_number(int(text) if text.isdecimal() and len(text) < 20 else text, variable, 0, MAX_BOUND)
