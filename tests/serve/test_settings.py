@@ -74,7 +74,7 @@ def test_the_original_servers_variables_yield_to_ours(monkeypatch):
         ("RAIL_MAX_CHECKS", "ten"),
         ("MAX_CONCURRENT_ENVS", "0"),
         ("RAIL_MAX_TOOL_CALLS", "9" * 5000),
-        ("REPLAN_MAX_SESSIONS", "100000000"),
+        ("REPLAN_MAX_SESSIONS", str(2**63)),
         ("REPLAN_WORKERS", "1000"),
         ("REPLAN_PING_TIMEOUT", "inf"),
         ("REPLAN_PORT", "70000"),
