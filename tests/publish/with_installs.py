@@ -200,7 +200,7 @@ def test_slim_generates_grades_and_exports(slim):
         "export rail --level 0 --count 2 --prompts prompts.jsonl",
         "export port --level 0 --count 2 --sft sft.jsonl",
         "export port --space space",
-        "eval port --split starter --limit 2 --policy greedy",
+        "eval port --split starter --limit 2 --model greedy",
     ):
         done = slim("replan", *command.split())
         assert done.returncode == 0, done.stderr
