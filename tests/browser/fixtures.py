@@ -25,6 +25,10 @@ HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
 """
 
 
+def chromium_only(needs):
+    return pytest.mark.skipif(BROWSER != "chromium", reason=f"Driven headless, Firefox has no {needs}.")
+
+
 @contextmanager
 def viewing(*args, env=None, port=0):
     """The URL of a `replan view` process, ending in a slash."""

@@ -23,7 +23,7 @@ from tests.browser.actions import (
     tick,
     with_plan,
 )
-from tests.browser.fixtures import viewing
+from tests.browser.fixtures import chromium_only, viewing
 from tests.servers import serving
 from tests.viewer.tiny import BEST_BERTHS, BEST_HOLD, FIRST_HOLD, HTML, OTHER_HOLD
 
@@ -132,6 +132,7 @@ def test_a_server_that_stops_in_mid_episode_costs_no_draft(page, packs):
     forgive_lost_requests(page)
 
 
+@chromium_only("double click")
 def test_a_live_task_locks_the_past_and_is_reviewed_beside_hindsight(page, tiny):
     page.goto(with_plan(f"{tiny}#/task/rail/news", FIRST_HOLD))
     expect(page.get_by_label("Brief")).to_contain_text("This task is live")

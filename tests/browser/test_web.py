@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from replan.serve.fast_start import import_openenv_quickly
-from tests.browser.fixtures import open_page
+from tests.browser.fixtures import chromium_only, open_page
 from tests.servers import serving
 from tests.viewer.tiny import BEST_HOLD, HTML, write_tiny_pack
 
@@ -37,6 +37,7 @@ def call(page, tool, arguments):
     return json.loads(replies.first.inner_text())
 
 
+@chromium_only("double click")
 def test_each_visitor_plays_an_episode_of_their_own_to_its_reward_across_a_reload(browser, page, server):
     best = json.dumps({"plan": BEST_HOLD})
     start(page, server)
@@ -67,6 +68,7 @@ def test_the_same_call_in_python_runs_against_this_server(page, server, capsys):
     assert capsys.readouterr().out.endswith("1.0 True\n")
 
 
+@chromium_only("failed request in its console")
 def test_a_refused_reset_says_why_and_keeps_the_episode(page, server):
     start(page, server)
     page.get_by_label("Index").fill("999")

@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 
 from replan import ReplanError, load_run
 from replan.evaluate.pages import Pages
-from tests.browser.fixtures import browser, page, page_3d, viewing  # noqa: F401
+from tests.browser.fixtures import browser, chromium_only, page, page_3d, viewing  # noqa: F401
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
@@ -119,6 +119,7 @@ def test_a_live_episode_is_stepped_through_and_set_beside_hindsight(page, out, t
         expect(verdict.locator("[data-figure=Reward] dd")).to_have_text("1.000")
 
 
+@chromium_only("WebGL")
 def test_the_static_site_draws_a_plan_in_3d_from_any_folder(page_3d, site):  # noqa: F811
     page_3d.set_viewport_size({"width": 800, "height": 900})
     page_3d.goto(site)

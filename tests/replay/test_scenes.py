@@ -10,7 +10,7 @@ from PIL import Image, ImageChops, ImageStat
 from playwright.sync_api import expect
 
 import replan
-from tests.browser.fixtures import browser, open_page, page, view, viewing  # noqa: F401
+from tests.browser.fixtures import browser, chromium_only, open_page, page, view, viewing  # noqa: F401
 
 MARKUP = "<img src=x onerror=alert(1)>"
 SMALL = {"width": 640, "height": 900}  # WebGL in software costs by the pixel
@@ -53,6 +53,7 @@ def difference(before, after):
     ("world", "policy", "outline"),
     [("rail", "empty", "leeuwarden-groningen"), ("port", "published", "barcelona-port")],
 )
+@chromium_only("WebGL")
 def test_an_illegal_plan_is_replayed_on_a_real_map(browser, shared, tmp_path, world, policy, outline):  # noqa: F811
     task = first_task(world)
     violations = replan.grade(task, task.world.policies[policy](task.public)).violations
