@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import replan
 from tests.browser.actions import button, departure, draft, drag, expect_verdict, middle, tick
-from tests.browser.fixtures import open_page
+from tests.browser.fixtures import chromium_only, open_page
 from tests.viewer.tiny import BEST_HOLD, HTML, OTHER_HOLD
 
 
@@ -148,9 +148,8 @@ def test_no_other_train_covers_a_handle_of_the_selected_one(page, view):
     assert set(on_top) == {True}
 
 
+@chromium_only("touch")
 def test_fingers_move_a_picked_ship_and_pinch_to_zoom(browser, tiny):
-    if browser.browser_type.name != "chromium":
-        pytest.skip("Only Chromium can be sent touches.")
     with open_page(browser, has_touch=True) as page:
         session = page.context.new_cdp_session(page)
 
