@@ -30,6 +30,7 @@ V = TypeVar("V", bound=Verdict)
 
 Part = Literal[
     "repair",
+    "search",
     "solve_around",
     "drawer",
     "generator",
@@ -179,6 +180,13 @@ class World(WireNames, ABC, Generic[T, V]):
     def repair(self, task: T, entries: list[object]) -> Mended | None:
         """A legal plan near an illegal one, or None. It is deterministic, and needs no solver."""
         return None
+
+    def search(self, task: T) -> Plan:
+        """The policy `search`: a good plan from a fixed number of steps, with no solver.
+
+        It is not among `policies`, which are quick enough to run on every task of a build or a table.
+        """
+        raise ReplanError(f"The {self.name} world has no search.")
 
     def solve_around(self, task: T, plan: Plan, free: Collection[str], limits: Limits) -> Solution:
         """The cheapest legal plan that differs from the legal `plan` only in the entries of `free`."""

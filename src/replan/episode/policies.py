@@ -1,4 +1,4 @@
-"""The plans that can be asked for by name: a world's policies, the shortcuts, the optimum, the replanner."""
+"""The plans that can be asked for by name: policies, the search, shortcuts, the optimum, the replanner."""
 
 from copy import deepcopy
 from typing import Any
@@ -16,6 +16,7 @@ from replan.grading.solve import solve_within
 
 OPTIMUM = "optimum"
 REPLANNER = "replanner"
+SEARCH = "search"
 FOLLOW_PROMPT = "follow-prompt"
 FOLLOW_CHECKS = "follow-checks"
 
@@ -24,15 +25,22 @@ _MOST_FOLLOWED = 40  # checks in a stage, since two trains can give way to each 
 
 
 def baseline_names(world: World[Any, Any]) -> list[str]:
-    return [OPTIMUM, *world.policies, *((FOLLOW_PROMPT, FOLLOW_CHECKS) if world.has("follow") else ())]
+    search = [SEARCH] if world.has("search") else []
+    shortcuts = [FOLLOW_PROMPT, FOLLOW_CHECKS] if world.has("follow") else []
+    return [OPTIMUM, *world.policies, *search, *shortcuts]
 
 
 def baseline_plan(task: Task, name: str, options: EpisodeOptions | None = None) -> Plan:
-    """A plan for the whole task. `optimum` is the reference's, so nothing that serves episodes offers it."""
+    """A plan for the whole task.
+
+    `optimum` is the answer and `search` nearly so. Nothing that serves episodes may offer them.
+    """
     if name not in baseline_names(task.world):
         raise unknown("policy", name, baseline_names(task.world))
     if name == OPTIMUM:
         return stored_optimum(task)
+    if name == SEARCH and task.world.has("search"):
+        return task.world.search(task.whole.public)
     if name == FOLLOW_PROMPT:
         return task.world.follow_prompt(task.whole.public)
     if name == FOLLOW_CHECKS:

@@ -10,7 +10,7 @@ from replan.core.errors import ReplanError
 from replan.core.task import Task
 from replan.episode.episode import Episode
 from replan.episode.options import EpisodeOptions
-from replan.episode.policies import baseline_names, baseline_plan
+from replan.episode.policies import SEARCH, baseline_names, baseline_plan
 from replan.publish.submission import MAX_TASKS, MAX_TOKENS
 
 # Pieces that are each at most about one token of Qwen's, which gives every digit its own.
@@ -71,7 +71,8 @@ def longest_episode(task: Task, options: EpisodeOptions) -> list[str]:
 
     Observations are given as JSON strings, which is how the Arena is thought to show them.
     """
-    plans = [baseline_plan(task, name) for name in baseline_names(task.world)]
+    # The search is slow, and its plan is like the optimum.
+    plans = [baseline_plan(task, name) for name in baseline_names(task.world) if name != SEARCH]
 
     def play(plan: object, checks: int) -> list[str]:
         episode = Episode(task, **asdict(options))
