@@ -1,11 +1,15 @@
 """How hard each level is, how long its tasks take to make, and whether the second checker agrees on them.
 
-python -m benchmarks.levels WORLD [--levels 0 1 ...] [--seeds 200] [--live | --times]
+python -m benchmarks.levels WORLD [--levels 0 1 ...] [--seeds 200] [--live]
+python -m benchmarks.levels WORLD --times [--levels 0 1 ...] [--seeds 200] [--live] [--keep FILE]
 python -m benchmarks.levels WORLD --splits eval unseen hard [--seeds 200]
 python -m benchmarks.levels WORLD --distinct [--live] [--seeds 1500]
+
+`--keep` adds each task's time and digest to FILE as it is made, and makes none that is there already.
 """
 
 import time
+from pathlib import Path
 from random import Random
 from statistics import fmean, median, stdev
 from typing import Annotated
@@ -18,7 +22,7 @@ from replan.tasks.ids import generated_id
 from replan.tasks.pipeline import rebuild
 from replan.worlds import WORLDS
 from replan.worlds.kit.local_search import local_search
-from tests.generate import cheap
+from tests.generate import cheap, pins
 from tests.generate.checkers import cross_check, problem
 from tests.tokens import count_tokens
 
@@ -67,9 +71,26 @@ def live_figures(tasks):
     )
 
 
-def timed(world, level, seed, live):
+def seconds_to_make(world, task_id, keep):
+    for line in keep.read_text().splitlines() if keep and keep.exists() else ():
+        if line.startswith(f"{task_id} "):
+            return float(line.split()[1])
     began = time.process_time()
-    return replan.generate(world, level, seed, live), time.process_time() - began
+    task = rebuild(WORLDS[world], task_id)
+    seconds = time.process_time() - began
+    if keep:
+        with keep.open("a") as file:
+            print(task_id, f"{seconds:.3f}", pins.of_task(task), file=file)
+    return seconds
+
+
+def time_levels(world, levels, seeds, live, keep):
+    replan.generate(world, 0, 0)  # the imports are not timed
+    row("Level", "Seeds", "Median s", "Worst s", "Its seed")
+    for level in levels:
+        ids = (generated_id(WORLDS[world], level, seed, live) for seed in range(seeds))
+        seconds = [seconds_to_make(world, task_id, keep) for task_id in ids]
+        row(level, seeds, f"{median(seconds):.3f}", f"{max(seconds):.2f}", seconds.index(max(seconds)))
 
 
 def problems(world, level, seeds, live, test=False):
@@ -92,11 +113,14 @@ def main(
     live: bool = False,
     distinct: bool = False,
     times: bool = False,
+    keep: Path | None = None,
 ):
     columns = *POLICIES, "Lazy", "Near miss", "Local search", "Most tokens"
     if distinct:
         for level in levels:
             row(level, *different(world, level, seeds, live))
+    elif times:
+        time_levels(world, levels, seeds, live, keep)
     elif splits:
         row("Split", "Tasks", *columns)
         pack = replan.load_pack(world)
@@ -104,13 +128,11 @@ def main(
             tasks = [pack[task_id] for task_id in pack.ids(split)[:seeds]]
             row(split, len(tasks), *hardness(tasks))
     else:
-        replan.generate(world, 0, 0)  # the imports are not timed
         yardstick = "Stages", *POLICIES, "Replanner", "It ends legally", "Its first plan stays legal"
-        row("Level", "Seeds", "Median s", "Worst s", *(() if times else yardstick if live else columns))
+        row("Level", "Seeds", *(yardstick if live else columns))
         for level in levels:
-            tasks, seconds = zip(*(timed(world, level, seed, live) for seed in range(seeds)), strict=True)
-            figures = () if times else live_figures(tasks) if live else hardness(tasks)
-            row(level, seeds, f"{median(seconds):.3f}", f"{max(seconds):.2f}", *figures)
+            tasks = [replan.generate(world, level, seed, live) for seed in range(seeds)]
+            row(level, seeds, *(live_figures(tasks) if live else hardness(tasks)))
 
 
 if __name__ == "__main__":
