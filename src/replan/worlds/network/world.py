@@ -28,7 +28,7 @@ from replan.worlds.network.plans import policies, shortcuts
 from replan.worlds.network.plans.repair import repair
 from replan.worlds.network.plans.working import working
 from replan.worlds.network.solve.floor import floor
-from replan.worlds.network.text import check, rules, situation
+from replan.worlds.network.text import check, rules, schema, situation
 
 _MOST_PROMPTED = 2_500  # operations
 
@@ -130,6 +130,9 @@ class NetworkWorld(World[NetworkTask, NetworkVerdict]):
     def wordings(self) -> Mapping[str, Wording[NetworkTask]]:
         return wordings(rules.WORDINGS, rules.figures, lambda _: {}, situation.facts)
 
+    task_json = staticmethod(schema.task_json)
+    schema_text = staticmethod(schema.schema_text)
+    summary_text = staticmethod(schema.summary_text)
     check_fields = staticmethod(check.check_fields)
     check_lines = staticmethod(check.check_lines)
     working = staticmethod(working)

@@ -25,7 +25,7 @@ from replan.worlds.port.plans import shortcuts
 from replan.worlds.port.plans.policies import POLICIES, naive_cost
 from replan.worlds.port.plans.working import working
 from replan.worlds.port.solve.floor import floor
-from replan.worlds.port.text import check, rules, situation
+from replan.worlds.port.text import check, rules, schema, situation
 
 
 class _Outline(msgspec.Struct):
@@ -63,6 +63,8 @@ class PortWorld(World[PortTask, PortVerdict]):
     rules_text = staticmethod(rules.rules_text)
     situation_text = staticmethod(situation.situation_text)
     example_plan = staticmethod(situation.example_plan)
+    task_json = staticmethod(schema.task_json)
+    schema_text = staticmethod(schema.schema_text)
     check_fields = staticmethod(check.check_fields)
     check_lines = staticmethod(check.check_lines)
     working = staticmethod(working)

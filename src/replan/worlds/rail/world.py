@@ -24,7 +24,7 @@ from replan.worlds.rail.model.verdict import RailVerdict
 from replan.worlds.rail.plans import shortcuts
 from replan.worlds.rail.plans.policies import POLICIES
 from replan.worlds.rail.plans.working import working
-from replan.worlds.rail.text import check, rules, situation
+from replan.worlds.rail.text import check, rules, schema, situation
 
 
 class _Outline(msgspec.Struct):
@@ -51,6 +51,8 @@ class RailWorld(World[RailTask, RailVerdict]):
     rules_text = staticmethod(rules.rules_text)
     situation_text = staticmethod(situation.situation_text)
     example_plan = staticmethod(situation.example_plan)
+    task_json = staticmethod(schema.task_json)
+    schema_text = staticmethod(schema.schema_text)
     check_fields = staticmethod(check.check_fields)
     check_lines = staticmethod(check.check_lines)
     working = staticmethod(working)

@@ -1,0 +1,62 @@
+"""The task as a program gets it, the text that explains it, and a summary in place of the situation."""
+
+from typing import Any
+
+from replan.core.fitting import fit
+from replan.worlds.kit.layouts import one_line
+from replan.worlds.kit.task_json import plain
+from replan.worlds.network.model.task import NetworkTask
+
+_NOTICE_TOKENS = 400
+
+_SCHEMA = """\
+It is a DISPLIB problem. What the rules call entering a track is starting an operation. A number that is \
+absent is 0, and a list empty, so use .get().
+- `trains`: for each train, its list of operations. Trains and operations go by their indices. A train runs \
+from operation 0 to its last, along `successors` (later indices: it takes one of them). An operation has \
+`min_duration` (the least time), `start_lb` ("from"), `start_ub` ("by"; absent: no limit) and `resources` \
+(all that it has until it starts the next), each a `resource` (a name) and its `release_time` (the gap \
+after it leaves, as in "X~n").
+- `objective`: if `train` starts `operation` at t >= `threshold` ("due"), that costs `coeff` ("xN") * \
+(t - threshold) + `increment` ("fine"). One that is not on its route costs nothing. `type` is always \
+"op_delay".
+- `names`: `trains`[i] and `operations`[i][j] are what checks and entries call train i and its operation j. \
+If `names` is null, they call them by their indices.
+- `notices`: texts that the figures allow for.
+Besides a list of entries, a plan may be {"events": [{"time": t, "train": i, "operation": j}, ...]}, with an \
+event for the start of each operation on every train's route, in whole numbers and indices. Then:
+- Times never fall along the list. A train's events follow its route from operation 0 to its last.
+- Each is within start_lb and start_ub, both included, and at least min_duration after that train's event \
+before, where min_duration is the earlier operation's.
+- An operation has its resources from its event until that train's next, and the last operation for ever. \
+Another train's event may take one only if it is LISTED after that next event, and is at least the leaving \
+operation's release_time later. So the order of events at one time matters."""
+
+
+def task_json(task: NetworkTask) -> dict[str, Any]:
+    """DISPLIB's problem unchanged, so that a program written for that format reads it."""
+    return {"notices": [], "names": None} | plain(task, "gap_k")
+
+
+def schema_text(task: NetworkTask) -> str:
+    return _SCHEMA
+
+
+def summary_text(task: NetworkTask) -> str:
+    """The sizes that decide how to write a program, and the first notices."""
+    operations = [operation for train in task.fleet for operation in train.operations]
+    sizes = [len(train.operations) for train in task.fleet]
+    resources = {resource for it in operations for resource in it.resources}
+    releases = {time for it in operations for time in it.resources.values()} or {0}
+    lines = [
+        f"{len(sizes)} trains, with {min(sizes)} to {max(sizes)} operations each and {sum(sizes)} in all. "
+        f"{sum(len(it.successors) > 1 for it in operations)} operations have a choice of successor, and "
+        f"{sum('start_ub' in it for train in task.trains for it in train)} have a start_ub.",
+        f"{len(resources)} resources, at most {max(len(it.resources) for it in operations)} to an operation, "
+        f"with release times from {min(releases)} to {max(releases)}.",
+        f"The latest start_lb is {max(it.earliest for it in operations)}. "
+        f"The objective has {len(task.objective)} components.",
+    ]
+    if notices := [one_line(text) for text in task.notices if text]:
+        lines.append("The figures allow for these notices: " + " ".join(fit(notices, _NOTICE_TOKENS)))
+    return "\n".join(lines)
