@@ -1,10 +1,12 @@
 import compileall
 import gc
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from platformdirs import user_cache_path
 
 import replan
 
@@ -13,6 +15,15 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 gc.set_threshold(50_000)  # or a worker spends much of its time walking the libraries that it has imported
+
+
+def pytest_configure(config):
+    """Give the run a cache that starts empty. Only the guest, which is slow to compile, outlives it."""
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        cache = tempfile.TemporaryDirectory(prefix="replan-cache-", ignore_cleanup_errors=True)
+        config.add_cleanup(cache.cleanup)
+        Path(cache.name, "guest").symlink_to(user_cache_path("replan-tests", ensure_exists=True))
+        os.environ["REPLAN_CACHE"] = cache.name
 
 
 def pytest_sessionstart():
