@@ -39,12 +39,8 @@ def conversations(tmp_path_factory):
     written = []
     for world in WORLDS:
         pack, path = replan.load_pack(world), folder / f"{world}.jsonl"
-        write_sft(
-            path,
-            pack,
-            [task_id for task_id in IDS if pack.offers(task_id)],
-            EpisodeOptions(max_checks=3, max_calls=6),
-        )
+        chosen = pack.subset(list(filter(pack.offers, IDS)))
+        write_sft(path, [chosen], EpisodeOptions(max_checks=3, max_calls=6))
         written += path.read_text().splitlines()
     (folder / "both.jsonl").write_text("\n".join(written))
     loaded = load_dataset("json", data_files=str(folder / "both.jsonl"), split="train", cache_dir=str(folder))

@@ -1,7 +1,6 @@
 """`replan build`."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,13 +10,11 @@ from typing import Annotated
 from cyclopts import Parameter
 from rich.progress import MofNCompleteColumn, Progress
 
-from replan.cli.common import Flag, JsonFlag, WorldName, err, print_json, say, tell
-from replan.core.errors import ReplanError, shown
+from replan.cli.common import Flag, JsonFlag, Several, WorldName, err, levels, numbers, print_json, say, tell
 from replan.tasks.build import Recipe, Status, build
 from replan.tasks.pack import Manifest
 
 _LINE_SECONDS = 30
-_SEVERAL = Parameter(consume_multiple=1, negative="")
 
 
 def command(
@@ -28,11 +25,11 @@ def command(
     eval_: Annotated[int | None, Parameter(name="--eval")] = None,
     starter: int | None = None,
     record: Path | None = None,
-    held_out: Annotated[list[str] | None, _SEVERAL] = None,
+    held_out: Several = None,
     seed: int = 0,
-    tier: Annotated[list[str] | None, _SEVERAL] = None,
-    exclude: Annotated[list[str] | None, _SEVERAL] = None,
-    level: Annotated[list[str] | None, _SEVERAL] = None,
+    tier: Several = None,
+    exclude: Several = None,
+    level: Several = None,
     live: Flag = False,
     unseen: int | None = None,
     hard: int | None = None,
@@ -88,12 +85,12 @@ def command(
         eval_,
         starter,
         record,
-        None if held_out is None else _numbers(held_out, "--held-out takes ISO weeks, as in 4,7,15-17"),
+        None if held_out is None else numbers(held_out, "--held-out takes ISO weeks, as in 4,7,15-17"),
         seconds,
         seed=seed,
         tiers=tuple(" ".join(tier or ()).replace(",", " ").split()),
         exclude=tuple(exclude or ()),
-        levels=() if level is None else _numbers(level, "--level takes levels, as in 0-3,5"),
+        levels=levels(level),
         live=live,
         unseen=unseen,
         hard=hard,
@@ -113,17 +110,6 @@ def command(
         print_json({"pack": str(path), "counts": manifest.counts, **manifest.build})
     else:
         _summary(path, manifest)
-
-
-def _numbers(words: list[str], expected: str) -> tuple[int, ...]:
-    numbers: dict[int, None] = {}
-    for word in " ".join(words).replace(",", " ").split() or [""]:
-        match = re.fullmatch(r"([0-9]{1,2})(?:-([0-9]{1,2}))?", word)
-        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else None
-        if not span:
-            raise ReplanError(f"{expected}, not {shown(word)}.", "wrong_type")
-        numbers |= dict.fromkeys(span)
-    return tuple(numbers)
 
 
 @contextmanager

@@ -2,13 +2,14 @@
 
 import shlex
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Group, Parameter, validators
 
-from replan.cli.common import JsonFlag, PackPath, WorldName, print_json, say
+from replan.cli.common import JsonFlag, PackPath, Several, levels, print_json, say
 from replan.core.errors import ReplanError
 from replan.episode.options import EpisodeOptions
 from replan.evaluate.analysis.summary import counted
@@ -23,7 +24,10 @@ from replan.publish.sft.writing import Written
 from replan.publish.space import write_space
 from replan.serve.fast_start import import_openenv_quickly
 from replan.tasks.loading import world_pack
+from replan.tasks.pack import Pack
 from replan.tasks.selection import Selection
+from replan.tasks.task_list import read_task_list
+from replan.worlds import WORLDS
 
 _NOT_JSON_LINES = (".parquet", ".pq", ".csv", ".gz")
 _ONE_OUTPUT = Group("What to write", validator=validators.LimitedChoice(1, 1))
@@ -35,6 +39,26 @@ ForArena = Annotated[str | None, Parameter(group="With --arena")]
 @dataclass(frozen=True, kw_only=True)
 class ExportedTasks(Selection):
     first_seed: Annotated[int | None, Parameter(name="--seed")] = None
+    level: Annotated[int | None, Parameter(parse=False)] = None  # the command takes several
+
+    def __post_init__(self) -> None:
+        """`of` checks the flags, once it has the levels."""
+
+    def of(self, packs: Sequence[Pack], at_levels: Sequence[int]) -> list[Pack]:
+        """The chosen tasks of each world. A count or a limit holds for each world and level."""
+        parts = [Selection(**vars(self) | {"level": level}) for level in at_levels or [None]]
+        if self.task or self.tasks:
+            return self._listed(packs, parts[0])
+        return [pack.subset([it for part in parts for it in part.for_training(pack).ids()]) for pack in packs]
+
+    def _listed(self, packs: Sequence[Pack], selection: Selection) -> list[Pack]:
+        """Each id goes to the world that has it. The first world refuses those that none has."""
+        listed: dict[Pack, list[str]] = {}
+        for task_id in (*self.task, *(read_task_list(self.tasks) if self.tasks else ())):
+            listed.setdefault(next((it for it in packs if it.offers(task_id)), packs[0]), []).append(task_id)
+        return [
+            replace(selection, task=tuple(ids), tasks=None).for_training(it) for it, ids in listed.items()
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +108,7 @@ def _clash(message: str) -> ReplanError:
 
 
 def command(
-    world: WorldName,
+    world: Annotated[list[str], Parameter(negative="")],
     *,
     prompts: File = None,
     episodes: File = None,
@@ -98,6 +122,7 @@ def command(
     source: ForArena = None,
     pack: PackPath = None,
     which: Annotated[ExportedTasks | None, Parameter(name="*", group="Which tasks", negative="")] = None,
+    level: Annotated[Several, Parameter(group="Which tasks")] = None,
     reward: RewardName | None = None,
     given: Annotated[ExportedOptions | None, Parameter(name="*")] = None,
     json: JsonFlag = False,
@@ -106,6 +131,8 @@ def command(
 
     Parameters
     ----------
+    world
+        One or more of the worlds that replan tasks lists, or all.
     prompts
         A file of single-turn prompts, for verl and trainers like it: .parquet, .jsonl or .json.
     episodes
@@ -124,41 +151,52 @@ def command(
         Where on Hugging Face you will upload the folder, as owner/name. A ranking needs it.
     source
         The https address of your source code.
+    level
+        Generated tasks of these levels, as in 0-3,5. --count and --limit hold for each world and level.
     reward
         By default repaired, the one to train on. A Space, like any server, pays standard.
     """
     given, which, shown = given or ExportedOptions(), which or ExportedTasks(), shown or SftFlags()
     if (arena and not image) or (not arena and (image or name or dataset or source)):
         raise _clash("--arena needs --image. That flag, --name, --dataset and --source need --arena.")
-    if space and which != ExportedTasks():
+    worlds, chooses_tasks = _worlds(world), which != ExportedTasks() or level is not None
+    if len(worlds) > 1 and (pack or arena or space or shown.from_run):
+        raise _clash("--pack, --arena, --space and --from-run each go with one world.")
+    if space and chooses_tasks:
         raise _clash("A Space carries the whole pack. To serve a part, set its variable REPLAN_SPLIT.")
-    shown.check(sft, (pack, which, reward, given) != (None, ExportedTasks(), None, ExportedOptions()))
+    shown.check(sft, chooses_tasks or (pack, reward, given) != (None, None, ExportedOptions()))
     options = replace(
         EpisodeOptions(**vars(given)), reward=reward or ("standard" if space else TRAINING_REWARD)
     )
     report: dict[str, Any] = {"path": str(prompts or episodes or sft or arena or space)}
     if sft and shown.from_run and shown.min_reward is not None:
         run, least = shown.from_run, shown.min_reward
-        written = write_sft_from_run(sft, world, run, least, turns=shown.turns, model=shown.model)
+        written = write_sft_from_run(sft, worlds[0], run, least, turns=shown.turns, model=shown.model)
         return _report_sft(report, written, shown, json)
-    opened = world_pack(world, pack)
-    chosen = opened if space else which.for_training(opened)
+    opened = [world_pack(each, pack) for each in worlds]
+    chosen = opened if space else which.of(opened, levels(level))
     if sft:
-        ids = chosen.ids()
-        written = write_sft(sft, chosen, ids, options, shown.repairs, turns=shown.turns, model=shown.model)
+        written = write_sft(sft, chosen, options, shown.repairs, turns=shown.turns, model=shown.model)
         return _report_sft(report, written, shown, json)
     if rows := prompts or episodes:
         write_prompts(rows, chosen, options, pack, episodes=not prompts)
     elif space:
-        write_space(space, opened, options)
+        write_space(space, opened[0], options)
     elif arena and image:
         import_openenv_quickly()  # for the schema, which needs no Gradio
         options = replace(options, style="arena")
-        choice = write_arena(arena, opened, chosen.ids(), options, ArenaEntry(image, name, dataset, source))
-        chosen = chosen.subset([task.id for task in choice.tasks])
+        entry = ArenaEntry(image, name, dataset, source)
+        choice = write_arena(arena, opened[0], chosen[0].ids(), options, entry)
+        chosen = [chosen[0].subset([task.id for task in choice.tasks])]
         report["too_long"] = [task.id for task in choice.too_long]
-        report["build"] = _build_command(world, options, image, pack)
-    return _report(report, Counter({tier: len(chosen.ids(tier=tier)) for tier in chosen.tiers()}), json)
+        report["build"] = _build_command(worlds[0], options, image, pack)
+    tiers = Counter(tier for each in chosen for tier in each.tiers() for _ in each.ids(tier=tier))
+    return _report(report, tiers, json)
+
+
+def _worlds(words: list[str]) -> list[str]:
+    names = " ".join(words).replace(",", " ").split() or [""]
+    return list(dict.fromkeys(it for name in names for it in (WORLDS if name == "all" else [name])))
 
 
 def _build_command(world: str, options: EpisodeOptions, image: str, pack: Path | None) -> str:

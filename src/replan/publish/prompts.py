@@ -1,5 +1,6 @@
 """Prompts in the columns that verl reads: for one reply, or for a whole episode."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,13 @@ from replan.tasks.selection import require_training
 
 def write_prompts(
     path: Path,
-    pack: Pack,
+    packs: Sequence[Pack],
     options: EpisodeOptions,
     pack_path: Path | None,
     *,
     episodes: bool = False,
 ) -> None:
-    """Write a row for each task of `pack`, with its id and never its answer, which is looked up by that id.
+    """Write a row for each task of `packs`, with its id and never its answer, which is looked up by that id.
 
     It may hold `eval` tasks, for validation.
     """
@@ -34,9 +35,9 @@ def write_prompts(
             "A single-turn prompt has no style and no limits: only --reward, --detail and --wording apply.",
             "clashing_options",
         )
-    licence = " ".join(licence_lines(pack))
+    licences = {pack: " ".join(licence_lines(pack)) for pack in packs}
 
-    def row(index: int, task: Task) -> dict[str, Any]:
+    def row(index: int, pack: Pack, task: Task) -> dict[str, Any]:
         if task.split != "eval":
             require_training(task)
         episode = training_episode(task, vars(options))
@@ -57,8 +58,9 @@ def write_prompts(
                 "pack_checksum": "" if pack.needs_proof(task.id) else pack.manifest.checksum,
                 **(limits if episodes else {}),
             },
-            "licence": licence,
+            "licence": licences[pack],
             **({"agent_name": AGENT_NAME} if episodes else {}),
         }
 
-    write(row(index, task) for index, task in enumerate(pack))
+    tasks = ((pack, task) for pack in packs for task in pack)
+    write(row(index, pack, task) for index, (pack, task) in enumerate(tasks))

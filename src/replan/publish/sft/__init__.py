@@ -1,5 +1,6 @@
 """Conversations that check and then submit the best plan, as a warm start."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from replan.core.errors import ReplanError
@@ -15,8 +16,7 @@ from replan.tasks.selection import require_training
 
 def write_sft(
     path: Path,
-    pack: Pack,
-    ids: list[str],
+    packs: Sequence[Pack],
     options: EpisodeOptions,
     repairs: bool = False,
     *,
@@ -33,9 +33,9 @@ def write_sft(
         least = f"{checks} check{'s' * repairs} and {checks + 1} calls"
         message = f"A conversation {what} and then submits, so it needs at least {least}."
         raise ReplanError(message, "out_of_range")
-    tasks = [require_training(pack[task_id]) for task_id in ids]
+    tasks = [require_training(task) for pack in packs for task in pack]
     dialogues = (_played(task, options, repairs) for task in tasks)
-    return write_dialogues(path, pack, filter(None, dialogues), turns or repairs, model)
+    return write_dialogues(path, packs, filter(None, dialogues), turns or repairs, model)
 
 
 def _played(task: Task, options: EpisodeOptions, repairs: bool) -> Dialogue | None:

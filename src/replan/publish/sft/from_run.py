@@ -30,7 +30,7 @@ def write_sft_from_run(
         raise ReplanError(f"{folder} is a run of {shown(run.header.world)}, not of {world}.", "other_world")
     for task_id in run.header.tasks:
         require_training(run.pack[task_id])
-    return write_dialogues(path, run.pack, _good(run, min_reward), turns, model)
+    return write_dialogues(path, [run.pack], _good(run, min_reward), turns, model)
 
 
 def _good(run: GradedRun, min_reward: float) -> Iterator[Dialogue]:

@@ -1,7 +1,7 @@
 """Conversations as JSON Lines, and what a trainer must know to take them whole."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,17 +24,18 @@ class Written:
 
 
 def write_dialogues(
-    path: Path, pack: Pack, dialogues: Iterable[Dialogue], turns: bool, model: str | None
+    path: Path, packs: Sequence[Pack], dialogues: Iterable[Dialogue], turns: bool, model: str | None
 ) -> Written:
     """Write a row for each conversation, or with `turns` for each reply, and try them on a `model`."""
     template = ChatTemplate(model) if model else None
-    licence, tools, written = " ".join(licence_lines(pack)), function_tools(pack.world), Written()
+    licences, written = {pack.world: " ".join(licence_lines(pack)) for pack in packs}, Written()
     with replacing(path) as new, new.open("w", encoding="utf-8", errors="replace", newline="\n") as lines:
         for dialogue in dialogues:
             task = dialogue.episode.task
+            tools = function_tools(task.world)
             offered = {"tools": tools} if dialogue.episode.options.style == "tools" else {}
             for said in dialogue.turns() if turns else [dialogue.whole()]:
-                row = {**said, "task_id": task.id, "licence": licence, **offered}
+                row = {**said, "task_id": task.id, "licence": licences[task.world], **offered}
                 lines.write(compact(row) + "\n")
                 length = template.length(row) if template else estimated_length(row)
                 written.rows, written.max_length = written.rows + 1, max(written.max_length, length)
