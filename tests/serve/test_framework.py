@@ -16,7 +16,14 @@ from replan.serve.protocol.framework import OpenEnvServer
 NEIGHBOUR = """
 import replan.cli.serve, replan.serve.app, replan.serve.asgi
 import openenv.core.env_server as server, openenv.core.rubrics as rubrics
+assert server.MCPEnvironment
 print(server.create_web_interface_app.__name__, rubrics.base.Rubric is replan.serve.protocol.rubric.Rubric)
+"""
+QUICK = """
+import sys, replan.cli.serve
+replan.cli.serve.import_openenv_quickly()
+import replan.serve.app
+print(*sys.modules)
 """
 
 
@@ -24,6 +31,12 @@ print(server.create_web_interface_app.__name__, rubrics.base.Rubric is replan.se
 def test_importing_the_server_leaves_openenv_whole():
     printed = subprocess.run([sys.executable, "-c", NEIGHBOUR], capture_output=True, text=True, check=True)
     assert printed.stdout.split() == ["create_web_interface_app", "True"]
+
+
+@pytest.mark.slow
+def test_a_server_starts_without_what_it_does_not_use():
+    printed = subprocess.run([sys.executable, "-c", QUICK], capture_output=True, text=True, check=True)
+    assert not {"fastmcp", "mcp", "gradio", "openai", "ortools", "wasmtime"} & set(printed.stdout.split())
 
 
 def test_only_one_module_uses_the_private_members_of_openenv():

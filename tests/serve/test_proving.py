@@ -137,10 +137,10 @@ def test_what_cannot_be_generated_says_why(server, wish, why):
 
 def test_a_server_without_the_solver_says_what_it_lacks(lean, monkeypatch, port):
     monkeypatch.setenv("PYTHONPATH", lean["PYTHONPATH"])
-    proving = prover.Prover(port.world, 1, 1, Metrics())
+    proving = prover.Prover(1, 1, Metrics())
     try:
         with pytest.raises(replan.ReplanError, match=r"replan\[solve\]"):
-            proving.prove(generated_id(port.world, 0, 0)).result()
+            proving.prove(port.world, generated_id(port.world, 0, 0)).result()
     finally:
         proving.close()
 
@@ -148,11 +148,11 @@ def test_a_server_without_the_solver_says_what_it_lacks(lean, monkeypatch, port)
 def test_the_tasks_that_were_used_last_are_kept(monkeypatch, port):
     monkeypatch.setattr(prover, "MOST_KEPT", 2)
     metrics = Metrics()
-    proving = prover.Prover(port.world, 1, 1, metrics)
+    proving = prover.Prover(1, 1, metrics)
     proofs = []
     try:
         for seed in (0, 1, 0, 2, 0, 1):
-            proving.prove(generated_id(port.world, 0, seed)).result()
+            proving.prove(port.world, generated_id(port.world, 0, seed)).result()
             proofs.append(metrics.registry.get_sample_value("replan_proofs_total"))
     finally:
         proving.close()

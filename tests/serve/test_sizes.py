@@ -9,6 +9,7 @@ import replan
 from replan.serve.host import Host
 from replan.serve.protocol.tools import ToolsEnvironment
 from replan.serve.settings import Settings
+from replan.serve.shared import Shared
 from tests.serve.wire import action, post, wire
 from tests.serve.worst_plans import largest_task, worst_plans
 
@@ -45,7 +46,7 @@ def test_the_whole_last_message_is_small_in_the_arena_style(arena, port):
 def test_a_served_episode_keeps_no_plan_and_no_verdict(port):
     task = largest_task(port, "eval")
     plan = worst_plans(task)[0]
-    environment = ToolsEnvironment(Host(Settings("port")))
+    environment = ToolsEnvironment(Host(Settings("port"), Shared(Settings("port"))))
     environment.reset(task_id=task.id)
     for tool in ("check_plan", "submit_plan"):
         environment.step(CallToolAction(tool_name=tool, arguments={"plan": plan}))

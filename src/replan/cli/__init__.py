@@ -12,7 +12,7 @@ from replan.core.errors import ReplanError
 
 # Command: where its function or App is (`command` in a module, unless it is named), and its line in the help.
 _COMMANDS = {
-    "serve": ("serve", "Serve a world over OpenEnv."),
+    "serve": ("serve", "Serve a world, or all, over OpenEnv."),
     "view": ("serve:view", "Browse tasks, plans and runs in the viewer."),
     "tasks": ("tasks", "List a pack's tasks."),
     "show": ("show", "Print a task's prompt, or draw a plan."),

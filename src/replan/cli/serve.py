@@ -10,7 +10,7 @@ from replan.cli.common import PackPath, WorldName, say, tell
 from replan.core.errors import ReplanError, require_extra
 from replan.episode.options import EpisodeOptions
 from replan.serve.fast_start import import_openenv_quickly
-from replan.serve.settings import VARIABLES, Settings
+from replan.serve.settings import ALL, VARIABLES, Settings
 from replan.tasks.loading import load_pack, world_pack
 from replan.tasks.selection import offered
 from replan.worlds import WORLDS
@@ -20,9 +20,17 @@ command = App(name="serve", config=VARIABLES)
 
 @command.default
 def serve(settings: Settings) -> None:
-    """Serve a world over OpenEnv."""
-    count = len(settings.served_pack())  # a mistake is reported before the slow imports
-    style = settings.episode_options().style
+    """Serve a world, or all, over OpenEnv."""
+    worlds = settings.of_each_world()  # a mistake is reported before the slow imports
+    counts = [len(it.served_pack()) for it in worlds]
+    style = worlds[0].episode_options().style
+
+    def announce(url: str) -> None:
+        if settings.world == ALL:
+            tell(f"Serving {len(worlds)} worlds at {url}")
+        for it, count in zip(worlds, counts, strict=True):
+            address = f"{url}/{it.world}" if settings.world == ALL else url
+            tell(f"Serving {count} {it.world} tasks in the {style} style at {address}")
 
     import_openenv_quickly()
     from replan.serve.app import create_app
@@ -32,7 +40,7 @@ def serve(settings: Settings) -> None:
         create_app(settings),
         settings.host,
         settings.port,
-        announce=lambda url: tell(f"Serving {count} {settings.world} tasks in the {style} style at {url}"),
+        announce=announce,
         ping_interval=settings.ping_interval,
         ping_timeout=settings.ping_timeout,
     )

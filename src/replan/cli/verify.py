@@ -9,6 +9,7 @@ from rich.progress import Progress
 from rich.table import Table
 
 from replan.cli.common import Flag, JsonFlag, PackPath, WorldName, err, out, print_json
+from replan.client.session import world_url
 from replan.client.verify import Report, ids_to_verify, own_server, require_game, verify
 from replan.core.errors import ReplanError
 from replan.grading.rewards import RewardName
@@ -53,7 +54,7 @@ def command(
     options = {name: value for name, value in given.items() if value}
     flags = [*options.items(), ("pack", pack), *(("split", it) for it in split)]
     arguments = [world, *(f"--{name}={value}" for name, value in flags if value)]
-    with nullcontext(url) if url else own_server(arguments) as address:
+    with nullcontext(world_url(url, world)) if url else own_server(arguments) as address:
         require_game(address, world, options)
         task_ids = ids_to_verify(address, whole, wanted)
         if not task_ids:

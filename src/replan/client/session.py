@@ -50,12 +50,27 @@ class ServerInfo(msgspec.Struct, frozen=True, kw_only=True):
     options: EpisodeOptions
 
 
+class WorldsInfo(msgspec.Struct, frozen=True, kw_only=True):
+    """The answer of `/healthz` at the root of `replan serve all`."""
+
+    status: str = "ok"
+    worlds: dict[str, ServerInfo] = {}  # each is served under its name
+
+
 class _TaskId(msgspec.Struct):
     task_id: str
 
 
 class _Tasks(msgspec.Struct):
     tasks: list[_TaskId]
+
+
+def world_url(url: str, world: str) -> str:
+    """A world's address, given either that or the root of a server of several."""
+    worlds = _fetch(url, "healthz", WorldsInfo).worlds
+    if worlds and world not in worlds:
+        raise ReplanError(f"{url} serves {', '.join(worlds)}, not {world}.", "other_server")
+    return f"{_base(url)}/{world}" if worlds else url
 
 
 def server_info(url: str) -> ServerInfo:

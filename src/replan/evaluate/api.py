@@ -85,6 +85,7 @@ def run_eval(
     >>> folder.cleanup()
     """
     # Here, so that importing replan loads no client of a provider or a server.
+    from replan.client.session import world_url
     from replan.evaluate.play.choices import choose_player, new_header
     from replan.evaluate.play.runner import Runner
     from replan.evaluate.play.served import served_game
@@ -102,6 +103,7 @@ def run_eval(
     rules = EpisodeOptions(**asked)
     require_wording(offered.world, rules.wording)
     if url:
+        url = world_url(url, offered.world.name)
         offered, rules = served_game(url, offered, asked, selection.level)
     tasks = selection.for_testing(offered)
     check_size(len(tasks), rollouts)

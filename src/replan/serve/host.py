@@ -1,30 +1,22 @@
-"""What all the sessions of one server share: the tasks, the resumable episodes, and the turn to work."""
+"""What all the sessions of one world share: the tasks, and the episodes in play."""
 
 import asyncio
 import secrets
 import threading
-import time
 import weakref
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from typing import TypeVar
 
 from cachetools import TTLCache
 
 from replan.core.task import Task
 from replan.episode.episode import Episode, Step
 from replan.serve.errors import BusyError, StoppingError
-from replan.serve.metrics import Metrics
 from replan.serve.presence import Presence, current_presence, while_present
-from replan.serve.prover import Prover
 from replan.serve.resets import Reset, require_fit_wording
 from replan.serve.settings import Settings
+from replan.serve.shared import Shared
 from replan.viewer import Watch
-
-R = TypeVar("R")
-
-_SLOW_JOB_SECONDS = 0.1
-_WARY_SECONDS = 60
 
 
 @dataclass(eq=False)
@@ -39,60 +31,38 @@ class Play:
 
 
 class Host:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, shared: Shared) -> None:
         self.settings = settings
+        self.shared = shared
         self.pack = settings.valid_pack()
         self.options = settings.episode_options()
         require_fit_wording(self.pack, self.options.wording, [*self.pack.counts, *self.pack.generates])
         self.watch = Watch() if settings.watch else None
-        self.metrics = Metrics()
-        self.prover = Prover(self.pack.world, settings.workers, settings.max_proofs, self.metrics)
-        self.metrics.resumable.set_function(self._count_resumable)
-        self.stopping = False
+        self.metrics = shared.metrics
         self.in_play: set[Play] = set()
         # Resumable episodes by token. Only a finished one makes room for another.
         self._unfinished: TTLCache[str, Play] = TTLCache(settings.max_resumable, settings.idle_timeout)
         self._finished: TTLCache[str, Play] = TTLCache(settings.max_resumable, settings.idle_timeout)
         self._lock = threading.RLock()
-        self._turn = asyncio.Lock()
-        self._wary_until = 0.0
-
-    async def work(self, job: Callable[[], R]) -> R:
-        """Do a job in its turn, so that two steps never overlap and `/health` never waits behind a queue.
-
-        Handing a job to a thread costs nearly as much as grading a plan. So jobs are done on the event loop,
-        which looks at its sockets between any two, and move to a thread only for a while after a slow one.
-        """
-        async with self._turn:
-            if time.monotonic() < self._wary_until:
-                return await asyncio.to_thread(self._timed, job)
-            await asyncio.sleep(0)
-            return self._timed(job)
-
-    def _timed(self, job: Callable[[], R]) -> R:
-        began = time.monotonic()
-        try:
-            return job()
-        finally:
-            if time.monotonic() - began > _SLOW_JOB_SECONDS:
-                self._wary_until = time.monotonic() + _WARY_SECONDS
 
     def task(self, task_id: str) -> Task:
         """The task of an id that is on offer. It waits for a generated one, so keep it off the event loop."""
-        return self.prover.prove(task_id).result() if self.pack.needs_proof(task_id) else self.pack[task_id]
+        if not self.pack.needs_proof(task_id):
+            return self.pack[task_id]
+        return self.shared.prover.prove(self.pack.world, task_id).result()
 
     async def find_task(self, task_id: str) -> Task:
         """`task`, for the event loop."""
         if not self.pack.needs_proof(task_id):
             return self.pack[task_id]
-        proof = self.prover.prove(task_id)
+        proof = self.shared.prover.prove(self.pack.world, task_id)
         try:
             return await while_present(asyncio.wrap_future(proof))
         finally:
-            self.prover.withdraw(task_id, proof)
+            self.shared.prover.withdraw(task_id, proof)
 
     def start(self, task: Task, reset: Reset) -> Play:
-        if self.stopping:
+        if self.shared.stopping:
             raise StoppingError
         play = Play(Episode(task, **asdict(reset.options)), reset.episode_id)
         with self._lock:
@@ -152,7 +122,7 @@ class Host:
         if self.watch:
             self.watch.leave(play.episode)
 
-    def _count_resumable(self) -> int:
+    def count_resumable(self) -> int:
         with self._lock:
             return len(self._unfinished) + len(self._finished)
 
@@ -163,5 +133,5 @@ class Host:
                 f"The server already keeps its limit of {most} unfinished resumable episodes. "
                 "Finish some, try again later, or raise --max-resumable."
             )
-        if self._count_resumable() >= most and self._finished:
+        if self.count_resumable() >= most and self._finished:
             self._finished.popitem()

@@ -28,8 +28,7 @@ class _Asked:
 class Prover:
     """Any thread may call it."""
 
-    def __init__(self, world: World[Any, Any], workers: int, most_waiting: int, metrics: Metrics) -> None:
-        self._world = world
+    def __init__(self, workers: int, most_waiting: int, metrics: Metrics) -> None:
         self._most_waiting = most_waiting
         self._metrics = metrics
         self._pool = Pool(workers, nice=10, on_loss=metrics.workers_lost.inc)  # episodes in play come first
@@ -39,7 +38,7 @@ class Prover:
         self._kept: LRUCache[str, Future[Task]] = LRUCache(MOST_KEPT)
         metrics.proofs_waiting.set_function(lambda: len(self._waiting))
 
-    def prove(self, task_id: str) -> Future[Task]:
+    def prove(self, world: World[Any, Any], task_id: str) -> Future[Task]:
         """The task of a generated id. Others share the future, so it cannot be cancelled: withdraw."""
         with self._lock:
             if task_id in self._kept:
@@ -54,7 +53,7 @@ class Prover:
                     f"The server already has its limit of {self._most_waiting} tasks to prove. "
                     "Try again later, or raise --workers or --max-proofs."
                 )
-            asked = self._waiting[task_id] = _Asked(self._pool.rebuild(self._world, task_id))
+            asked = self._waiting[task_id] = _Asked(self._pool.rebuild(world, task_id))
             asked.answer.set_running_or_notify_cancel()
             asked.job.add_done_callback(lambda _: self._settle(task_id))
             return asked.answer

@@ -9,7 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 from cyclopts.config import Env
 from cyclopts.validators import Number
 
-from replan.core.errors import ReplanError, whole_number
+from replan.core.errors import ReplanError, unknown, whole_number
 from replan.episode.options import EpisodeOptions
 from replan.tasks.loading import world_pack
 from replan.tasks.pack import Pack
@@ -19,6 +19,7 @@ from replan.wire import LIMIT_VARIABLES, SESSIONS_VARIABLE
 from replan.worlds import WORLDS
 
 VARIABLES = Env("REPLAN_", command=False)
+ALL = "all"
 
 _POSITIVE = Parameter(validator=Number(gt=0))
 _ZERO_OR_MORE = Parameter(validator=Number(gte=0))
@@ -40,7 +41,7 @@ class Settings:
     Attributes
     ----------
     world
-        A world's name, as listed by replan tasks.
+        A world's name, as listed by replan tasks, or all to serve each under /WORLD.
     arena
         Serve the arena style: one JSON object a reply, and plain text back.
     pack
@@ -56,9 +57,9 @@ class Settings:
     root_path
         The sub-path that a proxy serves it under, if that sends no X-Forwarded-Prefix.
     max_sessions
-        Sessions open at once.
+        Sessions open at once, in each world.
     max_resumable
-        Resumable episodes kept. Finished ones make room for new ones.
+        Resumable episodes kept in each world. Finished ones make room for new ones.
     workers
         Processes that prove generated tasks. Each starts when it is first needed.
     max_proofs
@@ -100,6 +101,22 @@ class Settings:
     watch: Annotated[bool, _SWITCH] = False
     map: Path | None = None
     web: bool = True
+
+    def of_each_world(self) -> list["Settings"]:
+        """With `all`, each world serves those of the splits that it has, and is left out if it has none."""
+        if self.world != ALL:
+            return [self]
+        for name in ("pack", "tasks", "map"):
+            if getattr(self, name):
+                raise ReplanError(f"--{name} is for one world. Name it in place of all.", "one_world")
+        splits = {world: world_pack(world).splits for world in WORLDS}
+        known = dict.fromkeys(split for names in splits.values() for split in names)
+        if strange := [split for split in self.split if split not in known]:
+            raise unknown("split", strange[0], known)
+        wanted = {world: tuple(it for it in self.split if it in splits[world]) for world in WORLDS}
+        return [
+            replace(self, world=world, split=its) for world, its in wanted.items() if its or not self.split
+        ]
 
     def served_pack(self) -> Pack:
         """The tasks on offer. Every route is given this pack, and can reach no other."""

@@ -14,7 +14,7 @@ from replan.episode.episode import Episode, Step
 from replan.episode.tools import ARENA_TOOLS
 from replan.serve.host import Play
 from replan.serve.protocol.environment import PlanEnvironment
-from replan.serve.protocol.messages import SEALED, SentStep
+from replan.serve.protocol.messages import SentStep
 from replan.wire import wire_key
 
 _PLAN = {"anyOf": [{"type": "array", "items": {"type": "object"}}, {"type": "string"}, {"type": "null"}]}
@@ -47,13 +47,8 @@ class ArenaEnvironment(PlanEnvironment):
     observation_cls = reset_observation_cls = ArenaObservation
 
     @staticmethod
-    def carrier(sent: SentStep) -> dict[str, Any]:
-        return {"tool": None, "metadata": sent.seal()}
-
-    def _sent(self, action: ArenaAction) -> SentStep:
-        if SEALED in action.metadata:
-            return SentStep.unseal(action.metadata)
-        return SentStep({"tool": action.tool, "plan": action.plan})
+    def stand_in(sent: SentStep) -> dict[str, Any]:
+        return {"tool": None}
 
     def _deliver(self, sent: SentStep, episode: Episode) -> Step:
         action = sent.action

@@ -1,5 +1,6 @@
 """One session's environment. It carries actions to an `Episode` and back, and has no rules of its own."""
 
+import asyncio
 import time
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from replan.core.task import Task
 from replan.episode.episode import Episode, Step
 from replan.serve.errors import status_of
 from replan.serve.host import Host, Play
-from replan.serve.protocol.messages import SentStep
+from replan.serve.protocol.messages import SentStep, take_step
 from replan.serve.protocol.rubric import PlanRubric, plan_rubric
 from replan.serve.resets import Reset, read_reset
 
@@ -59,12 +60,8 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
 
     @staticmethod
     @abstractmethod
-    def carrier(sent: SentStep) -> dict[str, Any]:
-        """An action that OpenEnv will accept, with this step sealed inside it."""
-
-    @abstractmethod
-    def _sent(self, action: Any) -> SentStep:
-        """The step that an action carries."""
+    def stand_in(sent: SentStep) -> dict[str, Any]:
+        """An action that OpenEnv will accept in place of this step."""
 
     @abstractmethod
     def _deliver(self, sent: SentStep, episode: Episode) -> Step: ...
@@ -76,34 +73,33 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
     def _observation(self, sent: SentStep, step: Step, metadata: dict[str, Any]) -> Observation: ...
 
     def reset(self, /, seed: object = None, episode_id: object = None, **given: Any) -> Observation:
-        with _as_http_error():
-            reset = self._read(given | {"seed": seed, "episode_id": episode_id})
-            return self._start(reset, self.host.task(reset.task_id))
+        return asyncio.run(self.reset_async(seed, episode_id, **given))
 
     def step(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
-        sent = self._sent(action)
-        play = self._find(sent)
-        step = self.host.step(
-            play,
-            lambda episode: episode.refuse(sent.refusal) if sent.refusal else self._deliver(sent, episode),
-        )
-        observation = self._observation(sent, step, _ending(play) if step.done else {})
-        if step.done:
-            self.rubric(action, observation)
-            observation.metadata["rubric"] = {name: r.last_score for name, r in self.rubric.named_rubrics()}
-        return observation
+        return asyncio.run(self.step_async(action))
 
     async def reset_async(
         self, /, seed: object = None, episode_id: object = None, **given: Any
     ) -> Observation:
+        host, given = self.host, given | {"seed": seed, "episode_id": episode_id}
         with _as_http_error():
-            reset = await self.host.work(lambda: self._read(given | {"seed": seed, "episode_id": episode_id}))
-            task = await self.host.find_task(reset.task_id)  # others play on during a proof
-            return await self.host.work(lambda: self._start(reset, task))
+            reset = await host.shared.work(lambda: read_reset(given, host.pack, host.options))
+            task = await host.find_task(reset.task_id)  # others play on during a proof
+            return await host.shared.work(lambda: self._start(reset, task))
 
     async def step_async(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
         began = time.perf_counter()
-        observation = await self.host.work(lambda: self.step(action))
+        sent = self._sent(action)
+        play = self._find(sent)
+
+        def act(episode: Episode) -> Step:
+            return episode.refuse(sent.refusal) if sent.refusal else self._deliver(sent, episode)
+
+        step = await self.host.shared.work(lambda: self.host.step(play, act))
+        observation = self._observation(sent, step, _ending(play) if step.done else {})
+        if step.done:
+            self.rubric(action, observation)
+            observation.metadata["rubric"] = {name: r.last_score for name, r in self.rubric.named_rubrics()}
         self.host.metrics.step_seconds.observe(time.perf_counter() - began)
         return observation
 
@@ -135,8 +131,8 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
         if play:
             self.host.leave(play)
 
-    def _read(self, given: dict[str, Any]) -> Reset:
-        return read_reset(given, self.host.pack, self.host.options)
+    def _sent(self, action: Action) -> SentStep:
+        return take_step() or SentStep(dict(action))
 
     def _start(self, reset: Reset, task: Task) -> Observation:
         play = self.host.start(task, reset)

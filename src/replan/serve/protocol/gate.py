@@ -14,7 +14,6 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from replan.episode.calls import too_large
 from replan.serve.presence import Presence, current_presence
 from replan.serve.protocol.messages import (
-    Carrier,
     RefusedError,
     encode,
     read_frame,
@@ -31,10 +30,10 @@ _NO_SESSION = (
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, sessions: Sessions, carrier: Carrier) -> None:
+    def __init__(self, app: ASGIApp, sessions: Sessions) -> None:
         self.app = app
         self.sessions = sessions
-        self.carrier = carrier
+        self.stand_in = sessions.style.stand_in
         self._most_bytes = sessions.host.pack.world.plan_format.most_call_bytes
         self._door = asyncio.Lock()
 
@@ -70,7 +69,7 @@ class Gate:
         if not raw:
             return raw
         if path == "/step":
-            return encode(read_step(raw, most, self.carrier))
+            return encode(read_step(raw, most, self.stand_in))
         message = read_rpc(raw, most) if path == "/mcp" else read_message(raw, most)
         if path == "/mcp" and isinstance(params := message.get("params"), dict) and params.get("session_id"):
             self._require_session(params["session_id"])
@@ -91,7 +90,7 @@ class Gate:
             try:
                 self._require_session(socket.session_id)
             except RefusedError as error:
-                await _turn_away(client, error)
+                await turn_away(client, error)
                 return
             if earlier := self.sessions.sockets.get(socket.session_id):  # it dropped without our noticing
                 await earlier.close("Another socket has attached to this session.")
@@ -114,7 +113,7 @@ class Gate:
             self.sessions.touch(socket.session_id)
             raw = event.get("bytes") or (event.get("text") or "").encode()
             try:
-                message = read_frame(raw, most, self.carrier) if path == "/ws" else read_rpc(raw, most)
+                message = read_frame(raw, most, self.stand_in) if path == "/ws" else read_rpc(raw, most)
                 socket.silent_since = math.inf
                 return {"type": "websocket.receive", "text": encode(message).decode()}
             except RefusedError as error:
@@ -132,7 +131,7 @@ async def _body(request: Request, most_bytes: int) -> bytes:
     return bytes(body)
 
 
-async def _turn_away(client: WebSocket, error: RefusedError) -> None:
+async def turn_away(client: WebSocket, error: RefusedError) -> None:
     """Answer the first message with the error. A client that found the socket closed would never read it."""
     with suppress(WebSocketDisconnect):
         await client.accept()

@@ -2,13 +2,14 @@
 
 OpenEnv closes the socket, and so loses the episode, on JSON that Python cannot parse or pydantic cannot
 repeat in an error: deep nesting, a number of thousands of digits, half a surrogate pair, or no object at all.
-It also refuses a call of the wrong shape, which is the episode's to answer. So a step passes through it
-sealed, as one string.
+It also refuses a call of the wrong shape, which is the episode's to answer. So a step is decoded here,
+once, and set aside for the environment, while OpenEnv gets a stand-in.
 """
 
 import json
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import msgspec
@@ -16,8 +17,6 @@ import msgspec
 from replan.episode.calls import MAX_DIGITS, TOO_DEEP, too_deep, too_large
 
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)  # the quickest way to look for a huge number
-
-SEALED = "sealed_step"  # the key that a sealed step is under
 
 _STEP = re.compile(rb'"type"\s*:\s*"step"')
 
@@ -35,22 +34,18 @@ class SentStep(NamedTuple):
     token: object = None
     refusal: str | None = None  # why the message that this stands in for could not be read
 
-    def seal(self) -> dict[str, str]:
-        try:
-            return {SEALED: json.dumps(self)}
-        except RecursionError:
-            return SentStep(refusal=TOO_DEEP).seal()
 
-    @staticmethod
-    def unseal(fields: dict[str, Any]) -> "SentStep":
-        try:
-            return SentStep(*json.loads(fields[SEALED]))
-        except RecursionError:
-            return SentStep(refusal=TOO_DEEP)
+StandIn = Callable[[SentStep], dict[str, Any]]
+"""Gives an action that OpenEnv accepts in place of a step."""
+
+_aside: ContextVar[SentStep | None] = ContextVar("aside", default=None)  # each connection has its own
 
 
-Carrier = Callable[[SentStep], dict[str, Any]]
-"""Gives an action that OpenEnv accepts, with a step sealed inside it."""
+def take_step() -> SentStep | None:
+    """The step that was set aside for the action which OpenEnv now passes on."""
+    sent = _aside.get()
+    _aside.set(None)
+    return sent
 
 
 class RefusedError(Exception):
@@ -78,33 +73,33 @@ def parse(raw: bytes, most_bytes: int) -> dict[str, Any]:
     return message
 
 
-def read_frame(raw: bytes, most_bytes: int, carrier: Carrier) -> dict[str, Any]:
+def read_frame(raw: bytes, most_bytes: int, stand_in: StandIn) -> dict[str, Any]:
     """A message to `/ws`. A step past a limit still reaches the episode, which answers with the refusal."""
     try:
         message = parse(raw, most_bytes)
     except RefusedError as error:
         if error.code == "INVALID_JSON" or not _is_step(raw):
             raise
-        return {"type": "step", "data": carrier(SentStep(refusal=str(error)))}
+        return {"type": "step", "data": stand_in(_set_aside(SentStep(refusal=str(error))))}
     if message.get("type") == "step":
-        return {"type": "step", "data": carrier(_step(message, message.get("data")))}
+        return {"type": "step", "data": stand_in(_set_step_aside(message, message.get("data")))}
     if message.get("type") == "mcp":
-        _seal_tool_call(message.get("data"))
+        _replace_tool_call(message.get("data"))
     return _shallow(message)
 
 
-def read_step(raw: bytes, most_bytes: int, carrier: Carrier) -> dict[str, Any]:
+def read_step(raw: bytes, most_bytes: int, stand_in: StandIn) -> dict[str, Any]:
     """The body of a request to `/step`."""
     message = parse(raw, most_bytes)
     if "action" not in message:
         raise RefusedError('A request to /step is {"action": {...}}.')
-    return {"action": carrier(_step(message, message["action"]))}
+    return {"action": stand_in(_set_step_aside(message, message["action"]))}
 
 
 def read_rpc(raw: bytes, most_bytes: int) -> dict[str, Any]:
     """A message to `/mcp`."""
     message = parse(raw, most_bytes)
-    _seal_tool_call(message)
+    _replace_tool_call(message)
     return _shallow(message)
 
 
@@ -130,16 +125,21 @@ def _cut_short(digits: str) -> int:
     return int(digits[:MAX_DIGITS])
 
 
-def _step(envelope: dict[str, Any], action: object) -> SentStep:
+def _set_step_aside(envelope: dict[str, Any], action: object) -> SentStep:
     cut_off, tool_call = (envelope.get(flag) is True for flag in ("cut_off", "tool_call"))
-    return SentStep(action, cut_off, tool_call, envelope.get("episode_token"))
+    return _set_aside(SentStep(action, cut_off, tool_call, envelope.get("episode_token")))
 
 
-def _seal_tool_call(rpc: object) -> None:
+def _set_aside(sent: SentStep) -> SentStep:
+    _aside.set(sent)
+    return sent
+
+
+def _replace_tool_call(rpc: object) -> None:
     if isinstance(rpc, dict) and rpc.get("method") == "tools/call" and isinstance(rpc.get("params"), dict):
         params = rpc["params"]
-        action = {"tool_name": params.get("name"), "arguments": params.get("arguments")}
-        params.update(name=SEALED, arguments=_step(params, action).seal())
+        _set_step_aside(params, {"tool_name": params.get("name"), "arguments": params.get("arguments")})
+        params.update(name="stand_in", arguments={})
 
 
 def _shallow(message: dict[str, Any]) -> dict[str, Any]:

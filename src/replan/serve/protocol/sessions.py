@@ -16,8 +16,10 @@ from typing import Any
 from starlette.types import Message, Send
 
 from replan.serve.host import Host
-from replan.serve.protocol.environment import EpisodeState, PlanEnvironment
+from replan.serve.protocol.arena import ArenaEnvironment
+from replan.serve.protocol.environment import EpisodeState
 from replan.serve.protocol.framework import OpenEnvServer
+from replan.serve.protocol.tools import ToolsEnvironment
 
 
 @dataclass(eq=False)
@@ -47,9 +49,9 @@ current_socket: ContextVar[Socket | None] = ContextVar("current_socket", default
 
 
 class Sessions(OpenEnvServer):
-    def __init__(self, host: Host, style: type[PlanEnvironment]) -> None:
+    def __init__(self, host: Host) -> None:
         self.host = host
-        self.factory = functools.partial(style, host)
+        self.style = style = ArenaEnvironment if host.options.style == "arena" else ToolsEnvironment
         self.sockets: dict[str, Socket] = {}
         wanted: dict[str, Any] = {
             "max_concurrent_envs": host.settings.max_sessions,
@@ -59,9 +61,7 @@ class Sessions(OpenEnvServer):
         }
         known = inspect.signature(OpenEnvServer).parameters  # the Arena's older OpenEnv lacks some
         options = {name: value for name, value in wanted.items() if name in known}
-        super().__init__(self.factory, style.action_cls, style.observation_cls, **options)
-        host.metrics.sessions.set_function(lambda: self.active_sessions)
-        host.metrics.max_sessions.set(host.settings.max_sessions)
+        super().__init__(functools.partial(style, host), style.action_cls, style.observation_cls, **options)
 
     def session_opened(self, session_id: str) -> None:
         if socket := current_socket.get():

@@ -16,7 +16,7 @@ from openenv.core.env_server.mcp_types import (
     ToolError,
     ToolErrorType,
 )
-from openenv.core.env_server.types import Observation
+from openenv.core.env_server.types import Action, Observation
 
 from replan.core.wording import DEFAULT
 from replan.episode.episode import Episode, Step
@@ -24,7 +24,7 @@ from replan.episode.tools import TOOLS, tool_schema
 from replan.serve.host import Play
 from replan.serve.prefix import current_prefix
 from replan.serve.protocol.environment import PlanEnvironment
-from replan.serve.protocol.messages import SEALED, RefusedError, SentStep, parse
+from replan.serve.protocol.messages import RefusedError, SentStep, parse
 from replan.wire import on_the_wire
 
 _SHAPE = 'An action is {"type": "call_tool", "tool_name": NAME, "arguments": {...}}.'
@@ -53,14 +53,14 @@ class ToolsEnvironment(PlanEnvironment):
     reset_observation_cls = Observation
 
     @staticmethod
-    def carrier(sent: SentStep) -> dict[str, Any]:
+    def stand_in(sent: SentStep) -> dict[str, Any]:
         if _field(sent.action, "type") == "list_tools":
             return {"type": "list_tools"}
-        return {"type": "call_tool", "tool_name": SEALED, "arguments": sent.seal()}
+        return {"type": "call_tool", "tool_name": ""}
 
-    def step(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
+    async def step_async(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
         if not isinstance(action, ListToolsAction):
-            return super().step(action)
+            return await super().step_async(action)
         world = self.host.pack.world
         tools = [
             Tool(name=n, description=text, input_schema=tool_schema(world, n)) for n, text in TOOLS.items()
@@ -69,8 +69,8 @@ class ToolsEnvironment(PlanEnvironment):
             self.play.steps += 1
         return ListToolsObservation(tools=tools, reward=0.0, done=bool(self.play and self.play.episode.done))
 
-    def _sent(self, action: CallToolAction) -> SentStep:
-        sent = SentStep.unseal(action.arguments) if action.tool_name == SEALED else SentStep(dict(action))
+    def _sent(self, action: Action) -> SentStep:
+        sent = super()._sent(action)
         most_bytes = self.host.pack.world.plan_format.most_call_bytes
         return sent if sent.token is not None else sent._replace(token=_token(sent.action, most_bytes))
 
