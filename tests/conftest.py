@@ -9,11 +9,14 @@ from hypothesis import HealthCheck, settings
 from platformdirs import user_cache_path
 
 import replan
+from replan.tasks import ahead
+from replan.tasks.cache import _in_memory
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+ahead.WORKERS = 1  # starting workers would cost more than most tests' proofs. `two_workers` undoes it
 gc.set_threshold(50_000)  # or a worker spends much of its time walking the libraries that it has imported
 
 
@@ -30,6 +33,21 @@ def pytest_sessionstart():
     # Where Python writes no bytecode, each of the many processes that tests start would compile the package.
     if "PYTEST_XDIST_WORKER" not in os.environ:
         compileall.compile_dir(Path(replan.__file__).parent, quiet=2)
+
+
+@pytest.fixture
+def empty_cache(tmp_path_factory, monkeypatch):
+    """The folder of proofs, for a test that counts them or holds them up."""
+    folder = tmp_path_factory.mktemp("cache")
+    (folder / "guest").symlink_to(Path(os.environ["REPLAN_CACHE"], "guest"))
+    monkeypatch.setenv("REPLAN_CACHE", str(folder))
+    _in_memory.cache_clear()
+    return folder / "proofs"
+
+
+@pytest.fixture
+def two_workers(monkeypatch):
+    monkeypatch.setattr(ahead, "WORKERS", 2)
 
 
 @pytest.fixture(scope="session")

@@ -16,8 +16,9 @@ from replan.grading.solve import SolverMismatchError
 from replan.tasks.build import Recipe, build
 from replan.tasks.build.journal import Journal
 from replan.tasks.build.overlap import problem_digest
-from replan.tasks.build.proof import Job, code_digest, prove
+from replan.tasks.build.proof import Job, prove
 from replan.tasks.build.shortlist import EASIER, REPEATED
+from replan.tasks.cache import code_digest
 from replan.tasks.pipeline import UNPROVEN
 from tests.build.watched import WORLD, solves
 from tests.refusals import refused

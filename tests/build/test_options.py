@@ -16,8 +16,8 @@ from replan.episode.policies import replanner_reward
 from replan.tasks.build import Recipe, build
 from replan.tasks.build.candidates import EXCLUDED, EXCLUDED_PROBLEM
 from replan.tasks.build.overlap import problem_digest
-from replan.tasks.build.proof import proof_sources
 from replan.tasks.build.supply import open_supply
+from replan.tasks.cache import proof_sources
 from replan.tasks.pack_file import write_pack
 from replan.worlds import WORLDS
 from replan.worlds.rail.tasks.record import DATA

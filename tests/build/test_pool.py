@@ -1,9 +1,11 @@
 """The worker processes that the builder, the server and an evaluation share."""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import psutil
@@ -36,6 +38,34 @@ def test_one_worker_serves_a_quiet_pool_outlives_a_refusal_and_is_replaced_if_it
     assert (second != first, losses, psutil.pid_exists(second)) == (True, [1], False)
 
 
+def test_a_job_or_an_outcome_that_cannot_travel_fails_alone():
+    with Pool(1) as pool:
+        first = pool.submit(os.getpid).result()
+        assert isinstance(pool.submit(lambda: 1).exception(), pickle.PicklingError | AttributeError)
+        assert isinstance(pool.submit(threading.Lock).exception(), TypeError)
+        assert "In a worker" in pool.submit(int, "x").exception().__notes__[0]
+        assert pool.submit(bytes, 3_000_000).result() == bytes(3_000_000)
+        assert pool.submit(print, "A world may print.").result() is None
+        assert pool.submit(os.getpid).result() == first
+    with refused("stopping"):
+        pool.submit(abs, -1)
+
+
+@pytest.mark.slow
+def test_a_program_ends_at_once_and_in_silence_with_a_pool_left_open():
+    script = """
+import os, time, psutil
+from replan.tasks.pool import Pool
+pool = Pool(1)
+worker = pool.submit(os.getpid).result()
+assert [child.pid for child in psutil.Process().children()] == [worker]  # and no tracker of semaphores
+jobs = [pool.submit(time.sleep, 3600) for _ in range(3)]
+print(worker)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=600)
+    assert (done.returncode, done.stderr, psutil.pid_exists(int(done.stdout))) == (0, "", False)
+
+
 @pytest.mark.slow
 def test_a_job_that_kills_its_workers_fails_alone_and_closing_waits_for_no_job():
     with Pool(2) as pool:
@@ -49,7 +79,7 @@ def test_a_job_that_kills_its_workers_fails_alone_and_closing_waits_for_no_job()
 
 
 @pytest.mark.slow
-def test_a_script_needs_no_guard_and_no_module_is_taken_from_the_working_folder(tmp_path):
+def test_a_script_needs_no_guard_and_no_module_is_taken_from_the_working_folder(tmp_path, empty_cache):
     (tmp_path / "script.py").write_text(SCRIPT)
     (folder := tmp_path / "work").mkdir()
     (folder / "random.py").write_text("raise SystemExit")

@@ -10,8 +10,7 @@ import pytest
 import replan
 from replan.episode.policies import played
 from replan.evaluate.render.pages import Pages
-from replan.tasks import pack as pack_module
-from replan.tasks.pack import _generated
+from replan.tasks import cache
 from replan.tasks.pack_file import write_pack
 from replan.tasks.selection import Selection
 from replan.tasks.task_list import read_task_list
@@ -22,11 +21,11 @@ from tests.reward.test_dead_ends import LINGERING, ON_TIME, SHUT_DOWN, trap
 
 
 @pytest.fixture
-def no_solver(monkeypatch):
+def no_solver(monkeypatch, request):
     def forbid():
         for world in WORLDS.values():
             monkeypatch.setattr(type(world), "solve", None)
-        _generated.cache_clear()
+        request.getfixturevalue("empty_cache")
 
     return forbid
 
@@ -93,8 +92,8 @@ def test_a_level_is_calibrated_on_its_training_tasks(cli, out):
     assert cli("export", "port", "--prompts", "a.jsonl", "--tasks", out / "band.txt").status == 0
 
 
-def test_proofs_are_kept_as_they_come(out, monkeypatch):
-    asked, prove = [], pack_module._generated
+def test_proofs_are_kept_as_they_come(out, monkeypatch, empty_cache):
+    asked, prove = [], cache.rebuild
 
     def until_stopped(world, task_id):
         if task_id.endswith("-2") and "stopped" not in asked:
@@ -103,9 +102,10 @@ def test_proofs_are_kept_as_they_come(out, monkeypatch):
         asked.append(task_id)
         return prove(world, task_id)
 
-    monkeypatch.setattr(pack_module, "_generated", until_stopped)
+    monkeypatch.setattr(cache, "rebuild", until_stopped)
     with pytest.raises(KeyboardInterrupt):
         replan.run_eval("port", "greedy", out=out, level=0, count=3)
+    cache._in_memory.cache_clear()
     run = replan.run_eval("port", "greedy", out=out, level=0, count=3)
     assert (asked, run.summary().episodes) == (["stopped", run.header.tasks[2]], 3)
 

@@ -24,6 +24,7 @@ def server(tmp_path_factory):
     """A training server with one worker and room for two proofs."""
     hold = tmp_path_factory.mktemp("proofs") / "hold"
     variables = {"REPLAN_WORLDS": "port=tests.serve.slow_world", "HOLD_PROOFS": hold}
+    variables["REPLAN_CACHE"] = hold.parent
     variables["PYTHONPATH"] = os.pathsep.join(sys.path)
     with serving("port", "--split", "train", "--workers", 1, "--max-proofs", 2, env=variables) as server:
         server.hold = hold
@@ -135,7 +136,7 @@ def test_what_cannot_be_generated_says_why(server, wish, why):
     assert (refused.status_code, why in refused.text) == (400, True)
 
 
-def test_a_server_without_the_solver_says_what_it_lacks(lean, monkeypatch, port):
+def test_a_server_without_the_solver_says_what_it_lacks(lean, monkeypatch, port, empty_cache):
     monkeypatch.setenv("PYTHONPATH", lean["PYTHONPATH"])
     proving = prover.Prover(1, 1, Metrics())
     try:

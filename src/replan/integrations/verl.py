@@ -1,7 +1,8 @@
 """For verl and other trainers that take one reply: a prompt that asks for the plan, and its score."""
 
 import re
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from replan.core.errors import ReplanError, require_type
@@ -12,7 +13,10 @@ from replan.episode.tools import GOAL
 from replan.episode.wordings import wordings
 from replan.grading.grade import Reward
 from replan.integrations._common import TRAINING_REWARD, PackPath
+from replan.tasks.ahead import each_proven
+from replan.tasks.ids import is_generated
 from replan.tasks.loading import world_pack
+from replan.worlds import WORLDS
 
 __all__ = ["compute_score"]
 
@@ -79,6 +83,17 @@ def row_task(data_source: str, task_id: str, row: Mapping[str, Any], pack: PackP
             "These prompts come from another pack. Export them again, or pass theirs as `pack`.", "other_pack"
         )
     return tasks[task_id]
+
+
+def prove_rows(rows: Iterable[Mapping[str, Any]], loaders: int) -> None:
+    """Put these rows' generated tasks in the cache, where the processes that play and score them look."""
+    wanted = []
+    for row in rows:
+        if row["data_source"].startswith(SOURCE_PREFIX) and not row["extra_info"].get("pack_checksum"):
+            world = WORLDS[row["data_source"].removeprefix(SOURCE_PREFIX)]
+            if is_generated(world, task_id := row["reward_model"]["ground_truth"]):
+                wanted.append((world, task_id))
+    deque(each_proven(wanted, ranks=loaders), maxlen=0)
 
 
 def _without_news(task: Task) -> Task:

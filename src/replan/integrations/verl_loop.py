@@ -14,7 +14,7 @@ from replan.episode.episode import Episode
 from replan.episode.tools import function_tools
 from replan.grading.grade import Reward
 from replan.integrations._common import TRAINING_REWARD, PackPath, training_episode
-from replan.integrations.verl import AGENT_NAME, SOURCE_PREFIX, row_task
+from replan.integrations.verl import AGENT_NAME, SOURCE_PREFIX, prove_rows, row_task
 from replan.worlds import WORLDS
 
 __all__ = ["CheckedDataset", "EpisodeLoop"]
@@ -44,6 +44,12 @@ class CheckedDataset(RLHFDataset):  # type: ignore[misc]
         if row["data_source"].startswith(SOURCE_PREFIX):  # `compute_score` sees only the reply
             row["extra_info"]["thinking"] = self._opens_thinking
         return row
+
+    def __getitems__(self, items: list[int]) -> list[Any]:
+        """A batch, with its generated tasks in the cache. verl's loaders read many steps ahead."""
+        rows = [self[item] for item in items]
+        prove_rows(rows, self.config.get("dataloader_num_workers") or 1)
+        return rows
 
     @cached_property
     def _opens_thinking(self) -> bool:

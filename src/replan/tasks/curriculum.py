@@ -113,13 +113,17 @@ class Curriculum:
 
     def next(self) -> tuple[int, int]:
         """The level and seed for the next group of rollouts. It need not wait for the last one's rewards."""
-        state = self._state
-        dice = Dice(f"curriculum {state.world} {state.seed} {state.given}")
-        state.given += 1
-        weights = [record.variance + _PROBE for record in state.records[: state.level + 1]]
-        weights[-1] += _TOP_PROBE
-        ends = list(accumulate(weights))
-        return bisect_right(ends, dice.random() * ends[-1]), dice.randrange(10**12)
+        self._state.given += 1
+        return self._draw(self._state.given - 1)
+
+    def upcoming(self, count: int, margin: float = 0.0) -> list[tuple[int, int]]:
+        """What the next `count` calls of `next` give if it is told nothing first. It changes nothing.
+
+        With a `margin`, also what they give if rewards move that share of the draws to the levels beside.
+        """
+        numbers = range(self._state.given, self._state.given + whole_number(count, "count", 0, MAX_GROUP))
+        shifts = dict.fromkeys([0.0, _share(margin, "margin"), -margin])
+        return list(dict.fromkeys(self._draw(number, shift) for shift in shifts for number in numbers))
 
     def tell(self, level: int, rewards: Iterable[float]) -> None:
         """Take the rewards of one group: all the rollouts of one task at this level."""
@@ -147,6 +151,15 @@ class Curriculum:
 
     def __repr__(self) -> str:
         return f"<Curriculum {self._state.world}: up to level {self.level}, {self._state.given} tasks given>"
+
+    def _draw(self, number: int, shift: float = 0.0) -> tuple[int, int]:
+        state = self._state
+        dice = Dice(f"curriculum {state.world} {state.seed} {number}")
+        weights = [record.variance + _PROBE for record in state.records[: state.level + 1]]
+        weights[-1] += _TOP_PROBE
+        ends = list(accumulate(weights))
+        level = bisect_right(ends, (dice.random() + shift) * ends[-1])
+        return min(level, state.level), dice.randrange(10**12)
 
 
 def _group(rewards: Iterable[float]) -> list[float]:

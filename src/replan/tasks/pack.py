@@ -13,8 +13,9 @@ from replan.core.drawer import Source
 from replan.core.errors import ReplanError, shown, unknown
 from replan.core.task import SPLITS, Task, split_of
 from replan.core.world import World
+from replan.tasks.ahead import each_proven
+from replan.tasks.cache import generated
 from replan.tasks.ids import read_id
-from replan.tasks.pipeline import rebuild
 from replan.tasks.selection import choose
 from replan.tasks.task_line import decode_task, invalid_task
 
@@ -85,14 +86,15 @@ class Pack:
         return len(self._lines)
 
     def __iter__(self) -> Iterator[Task]:
-        return (self[task_id] for task_id in self._lines)
+        proven = each_proven([(self.world, it) for it in self._lines if self.needs_proof(it)])
+        return (next(proven) if self.needs_proof(it) else self[it] for it in self._lines)
 
     def __contains__(self, task_id: object) -> bool:
         return isinstance(task_id, str) and task_id in self._lines
 
     def __getitem__(self, task_id: str) -> Task:
         line = self._line(task_id)
-        return _generated(self.world, line.id) if line.text is None else _parsed(self.world, line.text)
+        return generated(self.world, line.id) if line.text is None else _parsed(self.world, line.text)
 
     def __repr__(self) -> str:
         return f"<Pack {self.world.name}: {self.counts}>"
@@ -216,7 +218,6 @@ class Pack:
 
 
 _parsed = functools.lru_cache(maxsize=4096)(decode_task)  # the shipped packs fit, and a huge one is bounded
-_generated = functools.lru_cache(maxsize=256)(rebuild)  # so the rollouts of a group share one proof
 
 
 def source_checksum(pack: Pack) -> str:

@@ -73,7 +73,7 @@ def _locked(folder: Path) -> AbstractContextManager[object]:
 def _start(folder: Path, header: Header, pack: Pack, old: RunFolder | None) -> None:
     same_source = old and old.header.pack_checksum == header.pack_checksum
     kept = readable(folder / TASKS) if same_source else None
-    tasks = gather(folder, pack, kept)  # which may fail, or take hours
+    tasks = gather(pack, kept)  # which may fail, or take hours
     for error in (folder / EPISODES).glob("*.json"):
         error.unlink()
     if not same_source:
@@ -86,7 +86,7 @@ def _extend(run: RunFolder, header: Header, pack: Pack) -> None:
     added = [task_id for task_id in header.tasks if task_id not in run.positions]
     kept = readable(run.folder / TASKS)
     if not (kept and all(task_id in kept for task_id in header.tasks)):
-        write_tasks(run.folder, pack, gather(run.folder, pack, kept))  # before the header names them
+        write_tasks(run.folder, pack, gather(pack, kept))  # before the header names them
     if added or header.rollouts > run.header.rollouts:
         extended = replace(run.header, tasks=[*run.header.tasks, *added], rollouts=header.rollouts)
         write_whole(run.folder / HEADER, encoded(extended))

@@ -1,14 +1,11 @@
 """A run's own pack. Runs are passed around, so it holds no reference plan of a held-out task."""
 
-import hashlib
-import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import replace
 
 from replan.core.errors import ReplanError
 from replan.core.task import Task
@@ -17,14 +14,14 @@ from replan.episode.policies import REPLANNER, played
 from replan.evaluate.run.log import Header
 from replan.grading.grade import simulate
 from replan.grading.rewards import REWARDS
+from replan.tasks.ahead import each_proven
+from replan.tasks.cache import with_commits
 from replan.tasks.loading import load_pack
 from replan.tasks.pack import Pack, source_checksum
 from replan.tasks.pack_file import read_pack, without_answers, write_pack
 from replan.worlds import WORLDS
 
 TASKS = "tasks.jsonl.gz"
-
-_PROOFS = ".proofs"  # a pack for each task that has been proven and is not yet in TASKS
 
 
 class Yardsticks(msgspec.Struct, omit_defaults=True):
@@ -44,7 +41,7 @@ def cost_by_term(verdict: Verdict) -> Counter[str]:
 def yardsticks(pack: Pack, task: Task) -> Yardsticks:
     with suppress(KeyError, TypeError, msgspec.ValidationError):
         return msgspec.convert(pack.manifest.build["yardsticks"][task.id], Yardsticks)
-    task = _with_commits(task)
+    task = with_commits(task)
     terms = cost_by_term(simulate(task.whole, task.reference.optimal_plan))
     episodes = {name: played(task, REPLANNER, name) for name in REWARDS if task.live}
     return Yardsticks(dict(terms), {name: it.reward for name, it in episodes.items() if not it.dead_end})
@@ -87,40 +84,19 @@ def readable(path: Path) -> Pack | None:
     return None
 
 
-def gather(folder: Path, pack: Pack, kept: Pack | None) -> list[tuple[Pack, str]]:
-    """Where each task of `pack` can be read. One that needs a proof is proven, and kept on disk at once."""
-    return [(kept if kept and it in kept else _proven(folder, pack, it), it) for it in pack.ids()]
+def gather(pack: Pack, kept: Pack | None) -> list[tuple[Pack, Task]]:
+    """Each task of `pack`, and the pack that it is from. Those that `kept` lacks may need a proof."""
+    sources = {it: kept if kept and it in kept else pack for it in pack.ids()}
+    unproven = [(pack.world, it) for it, source in sources.items() if source.needs_proof(it)]
+    proven = {task.id: task for task in each_proven(unproven, commits=True)}
+    return [(source, proven.get(it) or source.parse(it)) for it, source in sources.items()]
 
 
-def write_tasks(folder: Path, pack: Pack, gathered: Iterable[tuple[Pack, str]]) -> None:
-    _write(folder / TASKS, pack, gathered)
-    shutil.rmtree(folder / _PROOFS, ignore_errors=True)
-
-
-def _proven(folder: Path, pack: Pack, task_id: str) -> Pack:
-    if not pack.needs_proof(task_id):
-        return pack
-    path = folder / _PROOFS / f"{hashlib.sha256(task_id.encode()).hexdigest()}.jsonl.gz"
-    if stored := readable(path):
-        return stored
-    _write(path, pack, [(pack, task_id)])
-    return read_pack(path, WORLDS)
-
-
-def _write(path: Path, pack: Pack, gathered: Iterable[tuple[Pack, str]]) -> None:
+def write_tasks(folder: Path, pack: Pack, gathered: Iterable[tuple[Pack, Task]]) -> None:
     tasks, withheld = [], {}
-    for source, task_id in gathered:
-        task = source.parse(task_id)
+    for source, task in gathered:
         if task.held_out:
-            withheld[task_id] = yardsticks(source, task)
-        tasks.append(without_answers(task) if task.held_out else _with_commits(task))
+            withheld[task.id] = yardsticks(source, task)
+        tasks.append(without_answers(task) if task.held_out else with_commits(task))
     build = {"cut_from": source_checksum(pack), "yardsticks": withheld}
-    write_pack(path, pack.world, tasks, sources=pack.manifest.sources, build=build)
-
-
-def _with_commits(task: Task) -> Task:
-    """A live task with the replanner's commits, so that they can be played again without a solver."""
-    if not task.live or task.reference.replanner:
-        return task
-    commits = tuple(msgspec.json.decode(turn.plan or "") for turn in played(task, REPLANNER).history)
-    return Task(task.world, task.public, replace(task.reference, replanner=commits), task.news)
+    write_pack(folder / TASKS, pack.world, tasks, sources=pack.manifest.sources, build=build)

@@ -6,15 +6,21 @@ from inspect import Parameter, Signature
 from typing import Any
 
 from replan.core.errors import ReplanError
+from replan.core.task import Task
 from replan.core.wording import DEFAULT, HELD_OUT
 from replan.episode.episode import Episode
 from replan.episode.policies import replanner_reward
 from replan.episode.tools import PLAN_HELP, TOOLS
 from replan.episode.wordings import require_wording
+from replan.grading.rewards import RewardName
 from replan.integrations._common import TRAINING_REWARD, PackPath, training_episode, training_options
+from replan.tasks.cache import with_commits
 from replan.tasks.loading import world_pack
 
-_yardstick = functools.lru_cache(maxsize=256)(replanner_reward)  # so that a group solves its stages once
+
+@functools.lru_cache(maxsize=256)
+def _yardstick(task: Task, reward: RewardName) -> float:
+    return replanner_reward(with_commits(task), reward)
 
 
 def _tool(name: str, **declared: object) -> Callable[..., str]:

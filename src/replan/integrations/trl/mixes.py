@@ -1,6 +1,5 @@
 """A dataset for TRL: tasks of several worlds, tiers and levels, mixed by weight."""
 
-import functools
 import heapq
 import itertools
 import math
@@ -22,6 +21,8 @@ from replan.tasks.task_list import read_task_list
 
 MAX_ROWS = 1_000_000
 
+_Named = tuple[str, str]  # a world, and the id of a task that may not be proven yet
+
 
 def task_rows(
     mix: str | Mapping[str, float],
@@ -40,7 +41,8 @@ def task_rows(
     ----------
     mix
         A weight for each "WORLD", "WORLD/TIER" or "WORLD/level-N", or one such name. A part goes through
-        all its tasks before it repeats one. A level gives fresh tasks, which are proven here.
+        all its tasks before it repeats one. A level gives fresh tasks, which are proven here, in
+        the pool of workers.
     size
         Rows: by default as many as the mix has tasks, or as use all of `tasks`. A level needs it.
     split
@@ -76,18 +78,22 @@ def task_rows(
         for part in weights
     }
     drawn = _merged(weights, sources)
-    ids = {task.id for found in stored.values() for task in found}
+    ids = {task_id for found in stored.values() for _, task_id in found}
     if size is None and tasks is not None:
         chosen = list(_until_all(drawn, ids))
     else:
         count = whole_number(len(ids) if size is None else size, "size", 1, MAX_ROWS)
         chosen = list(itertools.islice(drawn, count))
-    if tasks is not None and (unused := ids - {task.id for task in chosen}):
+    if tasks is not None and (unused := ids - {task_id for _, task_id in chosen}):
         raise ReplanError(
             f"{len(chosen)} rows would leave out {len(unused)} of the listed tasks. Raise size.", "left_out"
         )
-    row = functools.cache(lambda task: task_row(task, settings))
-    return [dict(row(task)) for task in chosen]
+    rows = {
+        (world, task.id): task_row(task, settings)
+        for world, pack in opened.items()
+        for task in pack.subset([task_id for name, task_id in chosen if name == world])
+    }
+    return [dict(rows[it]) for it in chosen]
 
 
 def task_dataset(mix: str | Mapping[str, float], size: int | None = None, **keywords: Any) -> Any:
@@ -147,7 +153,7 @@ def _stored(
     own: Collection[str],
     split: str | None,
     listed: Mapping[str, list[str]] | None,
-) -> dict[str, list[Task]]:
+) -> dict[str, list[_Named]]:
     """The tasks of every part but the levels that have to be generated."""
     found = {}
     for part in parts:
@@ -158,8 +164,8 @@ def _stored(
             wanted = Selection(split=split, tier=tier or None, task=tuple(listed[world] if listed else ()))
             if tier == "starter" and split in (None, tier) and tier not in packs[world].tiers():
                 wanted = replace(wanted, split=tier, tier=None)  # its tiers are levels
-            found[part] = list(wanted.for_training(packs[world]))
-    placed = {task.id for tasks in found.values() for task in tasks}
+            found[part] = [(world, task_id) for task_id in wanted.for_training(packs[world]).ids()]
+    placed = {task_id for tasks in found.values() for _, task_id in tasks}
     for task_id in itertools.chain(*(listed or {}).values()):
         if task_id not in placed:
             raise ReplanError(
@@ -168,7 +174,7 @@ def _stored(
     return found
 
 
-def _merged(weights: Mapping[str, float], sources: Mapping[str, Iterator[Task]]) -> Iterator[Task]:
+def _merged(weights: Mapping[str, float], sources: Mapping[str, Iterator[_Named]]) -> Iterator[_Named]:
     """The parts' tasks without end. The heavier a part, the sooner its next turn is due."""
 
     def turns(part: str) -> Iterator[tuple[float, str]]:
@@ -177,24 +183,26 @@ def _merged(weights: Mapping[str, float], sources: Mapping[str, Iterator[Task]])
     return (next(sources[part]) for _, part in heapq.merge(*map(turns, weights), key=lambda turn: turn[0]))
 
 
-def _until_all(drawn: Iterator[Task], ids: set[str]) -> Iterator[Task]:
+def _until_all(drawn: Iterator[_Named], ids: set[str]) -> Iterator[_Named]:
     unused = set(ids)
-    for task in itertools.islice(drawn, MAX_ROWS):
-        yield task
-        unused.discard(task.id)
+    for world, task_id in itertools.islice(drawn, MAX_ROWS):
+        yield world, task_id
+        unused.discard(task_id)
         if not unused:
             return
 
 
-def _rounds(tasks: list[Task], seed: str) -> Iterator[Task]:
+def _rounds(tasks: list[_Named], seed: str) -> Iterator[_Named]:
     random = seeded(seed)
     while True:
         yield from random.sample(tasks, len(tasks))
 
 
-def _fresh(part: str, packs: Mapping[str, Pack], split: str | None, name: str, live: bool) -> Iterator[Task]:
+def _fresh(
+    part: str, packs: Mapping[str, Pack], split: str | None, name: str, live: bool
+) -> Iterator[_Named]:
     world, _, tier = part.partition("/")
     random = seeded(name)
     for count in itertools.count():
         seed = count if split == "eval" else int(random.random() * 2**53)  # a test is the same for everyone
-        yield packs[world].pick(split=split, seed=seed, level=level_of(tier), live=live)
+        yield world, packs[world].choose(split=split, seed=seed, level=level_of(tier), live=live)

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from replan.core.errors import ReplanError, require_extra
+from replan.core.task import Task
 from replan.integrations._common import training_options
 from replan.integrations.trl.environment import ReplanEnvironment
 from replan.integrations.trl.mixes import task_row
-from replan.tasks.ids import level_of
-from replan.tasks.pipeline import generate
+from replan.tasks.ahead import Ahead, Wanted
+from replan.tasks.ids import generated_id, level_of, levels
 from replan.worlds import WORLDS
 
 if TYPE_CHECKING:
     from replan.tasks.curriculum import Curriculum
+
+_LEAST_AHEAD, _MOST_AHEAD = 32, 256  # rows
+_MARGIN = 0.05  # of the draws, which one step's rewards may move to another level
 
 
 class RolloutResult(NamedTuple):
@@ -41,13 +47,37 @@ def curriculum_dataset(curricula: Mapping[str, Curriculum], *, live: bool = Fals
     settings = training_options(options, "TRL")
     if not isinstance(curricula, Mapping) or not curricula:
         raise ReplanError('curricula must be a dict by world, as in {"rail": replan.Curriculum("rail")}.')
-    worlds = [WORLDS[name].name for name in curricula]
+    for name in curricula:
+        levels(WORLDS[name])  # an unknown world is refused now, and not in the trainer
 
     def rows() -> Iterator[dict[str, Any]]:
-        for world in itertools.cycle(worlds):
-            yield task_row(generate(WORLDS[world], *curricula[world].next(), live), settings)
+        return (task_row(task, settings) for task in _drawn(curricula, live))
 
     return IterableDataset.from_generator(rows)
+
+
+def _drawn(curricula: Mapping[str, Curriculum], live: bool) -> Iterator[Task]:
+    """The curricula's tasks. A trainer draws a step's at once, so later steps' are proven meanwhile."""
+
+    def wanted(world: str, draw: tuple[int, int]) -> Wanted:
+        return WORLDS[world], generated_id(WORLDS[world], *draw, live)
+
+    def upcoming(rows: int, margin: float = 0.0) -> list[Wanted]:
+        count = math.ceil(min(rows, _MOST_AHEAD) / len(curricula))
+        turns = itertools.zip_longest(*(it.upcoming(count, margin) for it in curricula.values()))
+        draws = (pair for turn in turns for pair in zip(curricula, turn, strict=True))
+        return [wanted(world, draw) for world, draw in draws if draw]
+
+    heard, last_step, this_step = None, 0, 0  # a step's rows are those drawn with no reward in between
+    with closing(Ahead()) as ahead:
+        for world in itertools.cycle(curricula):
+            records = [it.state()["records"] for it in curricula.values()]
+            if records != heard:
+                heard, last_step, this_step = records, this_step, 0
+            this_step += 1
+            step = max(last_step, this_step)
+            now = wanted(world, curricula[world].next())
+            yield ahead.take(now, upcoming(step, _MARGIN) + upcoming(max(2 * step, _LEAST_AHEAD)))
 
 
 def progress_reward(curricula: Mapping[str, Curriculum] | None = None) -> Callable[..., list[float | None]]:
@@ -108,10 +138,10 @@ def _result(environment: ReplanEnvironment, curricula: Mapping[str, Curriculum])
 
 
 def _figures(results: list[RolloutResult], groups: list[list[RolloutResult]]) -> dict[str, float]:
-    levels = [result.level for result in results if result.level is not None]
+    played = [result.level for result in results if result.level is not None]
     return {
         "legal_share": fmean(result.legal for result in results),
         "submit_share": fmean(result.submitted for result in results),
         "tied_groups": fmean(len({result.reward for result in group}) == 1 for group in groups),
-        **({"level": fmean(levels)} if levels else {}),
+        **({"level": fmean(played)} if played else {}),
     }

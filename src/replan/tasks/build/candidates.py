@@ -10,9 +10,10 @@ from replan.core.drawer import DroppedError
 from replan.core.task import Task
 from replan.tasks.build.journal import Journal
 from replan.tasks.build.overlap import problem_digest
-from replan.tasks.build.proof import Job, Proof, code_digest
+from replan.tasks.build.proof import Job, Proof
 from replan.tasks.build.recipe import Recipe
 from replan.tasks.build.supply import Lot, Supply
+from replan.tasks.cache import code_digest
 from replan.tasks.task_line import decode_task
 from replan.worlds import WORLDS
 

@@ -1,11 +1,7 @@
 """The slow part of a build. It needs only the public task, so a worker needs no record and no shared disk."""
 
-import functools
 import hashlib
-import inspect
 from dataclasses import dataclass
-from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -20,12 +16,10 @@ from replan.grading.grade import grade
 from replan.grading.solve import SolverMismatchError
 from replan.tasks.build.recipe import LARGE, TEST_SETS
 from replan.tasks.build.supply import inventor
+from replan.tasks.cache import code_digest
 from replan.tasks.pipeline import proven, rebuild, replanned, searched
 from replan.tasks.task_line import encode_task
 from replan.worlds import WORLDS
-
-_PACKAGE = Path(__file__).parents[2]
-_SHARED = ("core", "grading", "episode", "tasks", "worlds", "worlds/kit")
 
 
 class Proof(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -51,25 +45,6 @@ class Job:
         """Jobs with the same key have the same proof."""
         head = f"{self.world} {self.code} {self.limits.seconds} {self.live} {self.task_id} "
         return hashlib.sha256(head.encode() + self.draft).hexdigest()
-
-
-@functools.cache
-def code_digest(name: str) -> str:
-    """Changes with any code that a proof rests on, whether or not anyone raised a version."""
-    world = WORLDS[name]
-    versions = [found.version for it in ("replan", "ortools") for found in metadata.distributions(name=it)]
-    digest = hashlib.sha256(repr([world.rules_version, *dict.fromkeys(versions)]).encode())
-    for source in proof_sources(world):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()
-
-
-def proof_sources(world: World[Any, Any]) -> list[Path]:
-    """The world's own files, the core, what worlds share, and this file."""
-    module = Path(inspect.getfile(type(world)))
-    own = sorted(module.parent.rglob("*.py")) if module.with_name("__init__.py").exists() else [module]
-    shared = [file for part in _SHARED for file in sorted(_PACKAGE.glob(f"{part}/*.py"))]
-    return [*own, *shared, Path(__file__)]
 
 
 def prove(job: Job) -> Proof:
