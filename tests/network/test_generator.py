@@ -132,12 +132,13 @@ def test_at_level_0_copying_the_checks_is_legal_and_either_right_or_far_off():
 
 
 @pytest.mark.slow
-def test_at_level_0_no_threshold_on_one_weight_passes_the_bound():
+def test_at_level_0_no_threshold_on_the_weights_passes_the_bound():
     """The first train to meet waits on one side of the threshold, and the second on the other."""
     tasks = [task_at(0, seed) for seed in range(300)]
     rules = [cheap.rules("network")[f"{way} named, then least due: gives way"] for way in cheap.SIGNS]
     rewards = [list(cheap.rewards(task, rules)) for task in tasks]
-    for weights in zip(*(cheap.cues(task)["weight"] for task in tasks), strict=True):
+    pairs = [cheap.cues(task)["weight"] for task in tasks]
+    for weights in zip(*((one, other, one / other) for one, other in pairs), strict=True):
         for limit, side in product(set(weights), (False, True)):
             earned = (pair[(it > limit) == side] for it, pair in zip(weights, rewards, strict=True))
             assert fmean(earned) <= 0.65

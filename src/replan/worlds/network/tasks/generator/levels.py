@@ -34,7 +34,7 @@ _0 = NetworkTier(
     apart=3,
     rule_gap=240,
     stations=(0, 1),
-    section_minutes=(5, 25),
+    section_minutes=(10, 70),
 )
 _1 = replace(
     _0,

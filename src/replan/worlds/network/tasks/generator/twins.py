@@ -1,17 +1,15 @@
 """Deadlines for two trains. Some rule of thumb is always right about them, so which one is left to a coin."""
 
-from itertools import permutations
+from itertools import permutations, product
 
 from replan.core.dice import Dice
 from replan.core.drawer import DroppedError
 from replan.worlds.network.tasks.generator.rules_of_thumb import CUES, Deadline, Deadlines, cost_of, misses
 from replan.worlds.network.tasks.generator.traffic import Traffic, Trip
 
-# Round weights from 1 to 700,000. Four rungs up is four or five times as much, anywhere on the ladder.
-_LADDER = (1, 2, 3, 5, 7, *(rung * 10**power for power in range(5) for rung in (10, 15, 20, 30, 50, 70)))
-_APART = 4  # rungs, between a train's weights in the twins
-_MOST_HEAVIER = 2  # rungs, in the twin where the heavier train should wait
-_TRIES = 60
+_LIGHT_WEIGHTS = 2, 9
+_TIMES_HEAVIER = 5, 6
+_MOST_LATE = 6, 24  # minutes, if it waits: the heavier train, and the lighter
 _LAZY_GAP = 200  # keeps one train after the other under what the best plan earns with one slip
 
 
@@ -19,22 +17,30 @@ def one_of_twins(traffic: Traffic, gap: int, dice: Dice) -> Deadlines:
     """One of two sets of deadlines under which opposite trains should wait.
 
     The same train has more of each cue in both, and a coin picks one, so a rule that goes by who has more is
-    right half of the time. The times are the same. One weight goes up a few rungs and the other down, from
-    anywhere on a long ladder, so the size of neither tells much.
+    right half of the time. The weights are the same in both, and the deadlines differ by much less than the
+    waits vary. So neither tells much, until the lateness of each train after its wait is worked out.
     """
-    late = [_late_if_it_waits(traffic, train) for train in (0, 1)]
-    rung = dice.randrange(_APART, len(_LADDER) - _APART - _MOST_HEAVIER)
-    for _ in range(_TRIES):
-        heavy, times = dice.randrange(2), [dice.choice(span) for span in late]
-        above = rung + dice.randint(1, _MOST_HEAVIER)
-        twins = []
-        for apart in 0, _APART:
-            weights = {heavy: _LADDER[above + apart], 1 - heavy: _LADDER[rung - apart]}
-            twins.append([Deadline(by, weights[train]) for train, by in enumerate(times)])
-        opposite = [_should_wait(traffic, twin, gap) for twin in twins] == [heavy, 1 - heavy]
-        if opposite and _looks(traffic, twins[0]) == _looks(traffic, twins[1]):
-            return dice.choice(twins)
-    raise DroppedError("no deadlines give twins")
+    heavy, light = dice.sample((0, 1), 2)
+    weights = {light: dice.randint(*_LIGHT_WEIGHTS)}
+    weights[heavy] = weights[light] * dice.randint(*_TIMES_HEAVIER)
+    times = {
+        train: _late_if_it_waits(traffic, train)[-most:]
+        for train, most in zip((heavy, light), _MOST_LATE, strict=True)
+    }
+    choices = [
+        [Deadline(one, weights[0]), Deadline(other, weights[1])] for one, other in product(times[0], times[1])
+    ]
+    waiting = [(_should_wait(traffic, it, gap), _looks(traffic, it), it) for it in choices]
+    twins = [
+        (one, other)
+        for first, looks, one in waiting
+        if first == heavy
+        for second, other_looks, other in waiting
+        if second == light and looks == other_looks
+    ]
+    if not twins:
+        raise DroppedError("no deadlines give twins")
+    return dice.choice(min(twins, key=lambda pair: abs(pair[0][light].by - pair[1][light].by)))
 
 
 def _late_if_it_waits(traffic: Traffic, train: int) -> range:
