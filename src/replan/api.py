@@ -8,6 +8,7 @@ from replan.core.plans import Plan
 from replan.core.task import Task, WholePlan, judged_on, require_task
 from replan.core.world import World
 from replan.episode.episode import Episode
+from replan.episode.options import EpisodeOptions
 from replan.episode.policies import baseline_names, baseline_plan, stage_plan
 from replan.episode.tools import PlanForm, function_tools
 from replan.grading.grade import simulate
@@ -70,18 +71,19 @@ def policy(task: Task | Episode, name: str) -> Plan:
     return WholePlan(plan) if task.live else plan
 
 
-def tools(world: str | Task, form: PlanForm = "plain") -> list[dict[str, Any]]:
-    """The three tools' schemas, as chat templates and OpenAI-compatible endpoints take them.
+def tools(world: str | Task, form: PlanForm = "plain", *, code: bool = False) -> list[dict[str, Any]]:
+    """The tools' schemas, as chat templates and OpenAI-compatible endpoints take them.
 
     `form` is how they ask for the plan: as a "plain" list, which is what training and `eval` show, as a
     "list" with the schema of an entry, as JSON "text" for strict modes, or as "either" of those two.
+    With `code`, they are those of `Episode(task, code=True)`.
 
     Examples
     --------
     >>> [tool["function"]["name"] for tool in replan.tools("rail")]
     ['check_plan', 'get_situation', 'submit_plan']
     """
-    return function_tools(_world(world), form)
+    return function_tools(_world(world), form, EpisodeOptions(code=code))
 
 
 def plot(task: Task, plan: object = ()) -> str:

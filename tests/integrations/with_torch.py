@@ -18,7 +18,7 @@ from trl.chat_template_utils import qwen2_5_chat_template
 import replan
 from examples.train_grpo import make_trainer
 from replan.episode.options import EpisodeOptions
-from replan.episode.tools import TOOLS
+from replan.episode.tools import tools_of
 from replan.integrations.trl import environment_factory
 from replan.publish.sft import write_sft
 from replan.tasks.pack_file import write_pack
@@ -30,7 +30,7 @@ ON_CPU = {"use_cpu": True, "bf16": False, "gradient_checkpointing": False, "save
 
 def trl_tools():
     environment = environment_factory("rail")()
-    return [get_json_schema(getattr(environment, name)) for name in sorted(TOOLS)]
+    return [get_json_schema(getattr(environment, name)) for name in sorted(tools_of(EpisodeOptions()))]
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,8 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 import replan
-from replan.episode.tools import TOOLS
+from replan.episode.options import EpisodeOptions
+from replan.episode.tools import tools_of
 from replan.integrations.trl import environment_factory
 from tests.command_line import cli  # noqa: F401
 from tests.evaluate.stand_in import Say, standing_in
@@ -162,7 +163,7 @@ def test_mcp_on_stdio(games):
 def test_trl(games):
     environment = environment_factory("rail", **BUDGET)()
     for task, every in parsed(games).items():
-        calls = [odd for odd in every if odd.name in TOOLS]
+        calls = [odd for odd in every if odd.name in tools_of(EpisodeOptions())]
         environment.reset(task_id=task.id)
         expected = answers(task, calls)
         assert [getattr(environment, odd.name)(**odd.decoded) for odd in calls] == texts(expected)

@@ -23,6 +23,7 @@ def command(
     style: Style = "tools",
     detail: Detail = "compact",
     wording: str = DEFAULT,
+    code: Flag = False,
     svg: Path | None = None,
     plan: PlanPath = None,
     policy: PolicyName = None,
@@ -48,6 +49,8 @@ def command(
         compact, or full for explicit tables.
     wording
         default, table, json, prose, mixed or held-out.
+    code
+        The prompt for play with code.
     svg
         Draw the plan to this file, or the task as it stands if no plan is given.
     """
@@ -67,7 +70,7 @@ def command(
     elif entries is not None:
         raise ReplanError("To draw a plan, add --svg FILE. To grade it, use replan check.")
     else:
-        text = Episode(found, style=style, detail=detail, wording=wording).prompt
+        text = Episode(found, style=style, detail=detail, wording=wording, code=code).prompt
         fields = {"prompt": text, "task": found.public}
     if json:
         print_json(about | fields)

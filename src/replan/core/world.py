@@ -133,8 +133,21 @@ class World(WireNames, ABC, Generic[T, V]):
         return self.size(task), self.group(task)
 
     def too_long(self, task: T) -> str | None:
-        """If no prompt can hold the task, its size in words. It can still be graded, solved and served."""
+        """If no prompt can hold the task, its size in words. A model can then play it only with code."""
         return None
+
+    def summary_text(self, task: T) -> str:
+        """What stands in a prompt for a situation that is too long."""
+        return "\n".join([f"The situation has {self.too_long(task)}, and is all in `task`.", *task.notices])
+
+    def task_json(self, task: T) -> dict[str, Any]:
+        """What a program gets as `task`: all that the agent knows, and nothing that names the task."""
+        fields = msgspec.to_builtins(task)
+        return {key: value for key, value in fields.items() if key not in ("task_id", "split", "difficulty")}
+
+    def schema_text(self, task: T) -> str:
+        """What each field of `task_json` means."""
+        return f"`task` has these keys: {', '.join(self.task_json(task))}."
 
     def disruptions(self, task: T) -> Sequence[str]:
         """The kinds of disruption in the task, each once, for reports."""

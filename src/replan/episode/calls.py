@@ -14,6 +14,8 @@ Refusal = Literal["unknown_tool", "malformed"]
 MAX_NESTING = 24
 MAX_DIGITS = 400  # a longer number is cut to this, which is still out of every range
 
+PROPOSED = "proposed"  # in place of a plan, with code
+
 TOO_DEEP = f"A call is nested at most {MAX_NESTING} levels deep."
 CUT_OFF = "Your reply was cut off at the token limit. Write less."
 IN_THINKING = "Your call is inside unfinished thinking. End your thinking, then call one tool."
@@ -21,11 +23,13 @@ NO_CALL = "Your reply called no tool. Call check_plan or submit_plan."
 
 _NOT_AN_OBJECT = 'The arguments must be one JSON object, as in {"plan":[...]}.'
 _NOT_A_REPLY = 'Reply with exactly one JSON object, as in {"tool":"check_plan","plan":[...]}.'
-_TAKES_A_PLAN = ("check_plan", "submit_plan")
+_NO_CODE = 'run_python needs a program: Python as text, under the key "code".'
+_TAKES_ARGUMENTS = ("check_plan", "submit_plan", "run_python")
 
 # What chat templates leave around a name: `functions.submit_plan:0`, `submit_plan<|channel|>commentary`.
 _NAME = re.compile(r"(?:\w+[.:])?([a-z_]+?)(?:commentary|analysis|json|:\d+)?(?:\s*<\|.*)?", re.DOTALL)
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
+_FENCED_CODE = re.compile(r"```\w*\r?\n(.*)```", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,12 @@ class Call:
     plan: str | None = None  # as text, so that it is judged alike however it travelled
     problem: str | None = None
     refused: Refusal | None = None
+    code: str | None = None
+    proposed: bool = False  # whether its plan is a program's, which it asked for by name
+
+    @property
+    def names_the_proposal(self) -> bool:
+        return self.plan is not None and self.plan.strip('" \n').lower() == PROPOSED
 
 
 class _MalformedError(Exception):
@@ -61,23 +71,26 @@ def read_call(name: object, arguments: object, tools: Collection[str], most_byte
     tool = read_tool(name, tools)
     if tool is None:
         return Call(problem=str(unknown("tool", _valid(name), tools)), refused="unknown_tool")
-    if tool not in _TAKES_A_PLAN:
+    if tool not in _TAKES_ARGUMENTS:
         return Call(tool)
     try:
-        return Call(tool, _plan_text(tool, _arguments(arguments, most_bytes), most_bytes))
+        given = _arguments(arguments, most_bytes)
+        if tool == "run_python":
+            return Call(tool, code=_code(given.get("code"), most_bytes))
+        return Call(tool, _plan_text(tool, given, most_bytes))
     except _MalformedError as error:
         return malformed(str(error), tool)
 
 
 def read_reply(reply: object, tools: Collection[str], most_bytes: int) -> Call:
-    """A reply that is one object with a `tool` and a `plan`, as text (fenced or not) or already decoded."""
+    """One object with a `tool` and its arguments, as text (fenced or not) or already decoded."""
     try:
         fields = _reply_object(reply, most_bytes) if isinstance(reply, str) else reply
     except _MalformedError as error:
         return malformed(str(error))
     if not isinstance(fields, dict) or fields.get("tool") in (None, ""):
         return malformed(_NOT_A_REPLY)
-    return read_call(fields["tool"], {"plan": fields.get("plan")}, tools, most_bytes)
+    return read_call(fields["tool"], fields, tools, most_bytes)
 
 
 def too_deep(value: object, most: int = MAX_NESTING) -> bool:
@@ -114,12 +127,24 @@ def _plan_text(tool: str, arguments: dict[object, object], most_bytes: int) -> s
     if too_deep(plan):
         raise _MalformedError(TOO_DEEP)
     try:
-        text = (plan if isinstance(plan, str) else compact(plan)).encode(errors="replace")
+        text = plan if isinstance(plan, str) else compact(plan)
     except (TypeError, ValueError, RecursionError):
         raise _MalformedError(f"The plan is {shown(plan)} that JSON cannot hold.") from None
-    if len(text) > most_bytes:
+    return _bounded(text, most_bytes)
+
+
+def _code(code: object, most_bytes: int) -> str:
+    if not isinstance(code, str) or not code.strip():
+        raise _MalformedError(_NO_CODE)
+    code = _bounded(code, most_bytes).removeprefix("\ufeff")
+    return fenced[1] if (fenced := _FENCED_CODE.fullmatch(code.strip())) else code
+
+
+def _bounded(text: str, most_bytes: int) -> str:
+    encoded = text.encode(errors="replace")
+    if len(encoded) > most_bytes:
         raise _MalformedError(too_large(most_bytes))
-    return text.decode()
+    return encoded.decode()
 
 
 def _decode(text: str, most_bytes: int) -> object:

@@ -9,12 +9,14 @@ from replan.core.task import Task, require_task
 from replan.core.verdict import Verdict
 from replan.core.wording import DEFAULT, Detail
 from replan.episode.calls import CUT_OFF, Call, Refusal, malformed, read_call
-from replan.episode.options import EpisodeOptions, Style
+from replan.episode.options import CODE_SECONDS, EpisodeOptions, Style
+from replan.episode.programs import Programs, Sandbox, code_text
 from replan.episode.styles import STYLES, Left
 from replan.episode.submission import Submission, broken_off, graded
-from replan.episode.wordings import situation_text, wording_of, wordings
+from replan.episode.wordings import require_prompt, situation_text, wording_of, wordings
 from replan.grading.grade import Grade, Reward, by_repair, paid_by, simulate
 from replan.grading.repair import is_dead_end
+from replan.sandbox import require_sandbox, run
 
 EndReason = Literal["submitted", "finished", "tool_call_limit", "dead_end"]
 
@@ -54,11 +56,13 @@ class Turn:
     """One call that counted, and its answer."""
 
     tool: str | None  # None if it named none of ours
-    plan: str | None  # as text
+    plan: str | None  # as text. Of a program, the last that it proposed
     problem: str | None  # why it could not be read
     answer: str
     judged: bool  # whether its plan was checked or submitted
     stage: int
+    code: str | None = None
+    proposed: bool = False  # whether its plan was asked for as "proposed"
 
 
 class Episode:
@@ -78,6 +82,12 @@ class Episode:
         "default", another of the world's, or "mixed" to pick by the task. `episode.wording` is the one used.
     max_checks, max_calls
         The budget: 10 and 24 by default, 5 and 12 in the arena style.
+    code, code_seconds
+        Add the tool `run_python`, whose programs share so many seconds. It needs the extra `code`.
+    sandbox
+        Runs a program somewhere else than in this thread.
+    prompted
+        False for a player that reads no prompt, and so needs no code for a task that is too long for one.
 
     Examples
     --------
@@ -101,6 +111,10 @@ class Episode:
         wording: str = DEFAULT,
         max_checks: int | None = None,
         max_calls: int | None = None,
+        code: bool = False,
+        code_seconds: float = CODE_SECONDS,
+        sandbox: Sandbox = run,
+        prompted: bool = True,
     ) -> None:
         require_task(task)
         _ = task.costs  # a task that cannot be graded fails here, before it is played
@@ -112,7 +126,13 @@ class Episode:
             wording=wording,
             max_checks=max_checks,
             max_calls=max_calls,
+            code=code,
+            code_seconds=code_seconds,
         )
+        if prompted:
+            require_prompt(task, code)
+        if code and sandbox is run:
+            require_sandbox()
         self.wording = wording_of(task, wording)
         self.stages = [Task(task.world, task.public) if task.live else task]  # what was known at each
         self.history: list[Turn] = []
@@ -123,6 +143,7 @@ class Episode:
         self.end_reason: EndReason | None = None
         self._style = STYLES[style](self.options)
         self._words = wordings(task.world)[self.wording]
+        self._programs = Programs(sandbox, code_seconds)
         self._format = task.world.plan_format
         self._own_reward = reward if callable(reward) else None
         self._submission: Submission | None = None
@@ -135,7 +156,8 @@ class Episode:
     def instructions(self) -> str:
         """The rules, and how to reply."""
         rules = self._words.rules_text(self.task.public, self.task.live)
-        return f"{rules}\n\n{self._style.how_to_reply(self.task)}"
+        code = [code_text(self.task, self.options.code_seconds)] if self.options.code else []
+        return "\n\n".join([rules, self._style.how_to_reply(self.task), *code])
 
     @property
     def situation(self) -> str:
@@ -156,6 +178,11 @@ class Episode:
     def known(self) -> Task:
         """The task that plans are now judged on: on a live task, the news so far and the frozen past."""
         return self.stages[-1]
+
+    @property
+    def seconds_left(self) -> float:
+        """For programs, in this stage."""
+        return self._programs.seconds_left if self.options.code else 0
 
     @property
     def done(self) -> bool:
@@ -207,6 +234,10 @@ class Episode:
         """Submit a plan, given as a list or as JSON text."""
         return self._play(Call("submit_plan", _text(plan)), plan)
 
+    def run_python(self, code: str) -> Step:
+        """Run a program. `check` and `submit` then take "proposed" for the plan that it last proposed."""
+        return self.step("run_python", {"code": code})
+
     def finish(self) -> Step:
         """Give up, for a reward of 0."""
         return self._play(Call("finish"))
@@ -228,13 +259,18 @@ class Episode:
 
     def forget(self) -> None:
         """Drop what grows with the plans and no client can ask for: the history, and the grade's lists."""
-        self.history = []
+        self.history, self._programs.proposal = [], None
         if self._submission:
             self._submission.forget()
 
     def _play(self, call: Call, plan: object = None) -> Step:
         if self.done:
             return replace(self._ended(), refused=call.refused)
+        if self.options.code and call.names_the_proposal:
+            call, plan = self._programs.filled_in(call), None
+        # Before anything is counted, so that a sandbox that fails costs the player nothing.
+        runs = self.calls_left > 1 and self.seconds_left > 0
+        outcome = self._programs.run(call.code, self.known) if call.code and runs else None
         submits = call.tool == "submit_plan" and not call.refused
         plan = call.plan if plan is None else plan
         held, self._news_held = self._news_held, False
@@ -245,13 +281,21 @@ class Episode:
         self.calls_used += 1
         self.calls_left -= 1
         stage, checks = self.stage, self.checks_used
-        step = self._submit(plan) if submits else replace(self._answer(call, plan), refused=call.refused)
+        if submits:
+            step = self._submit(plan)
+        elif outcome:
+            call = replace(call, plan=outcome.plan)
+            step = Step(self._style.ran(outcome, self.seconds_left, self._left()))
+        else:
+            step = replace(self._answer(call, plan), refused=call.refused)
         judged = submits or self.checks_used > checks
-        self.history.append(Turn(call.tool, call.plan, call.problem, step.text, judged, stage))
+        self.history.append(
+            Turn(call.tool, call.plan, call.problem, step.text, judged, stage, call.code, call.proposed)
+        )
         return step
 
     def _answer(self, call: Call, plan: object) -> Step:
-        """Any call but a submit."""
+        """Any call that neither submits nor runs a program."""
         gives_up = call.tool == "finish" and not call.refused
         if gives_up or self.calls_left == 0:
             reason: EndReason = "finished" if gives_up else "tool_call_limit"
@@ -261,6 +305,8 @@ class Episode:
             return Step(self._style.error(call.problem, self._left()))
         if call.tool == "check_plan":
             return Step(self._check(plan))
+        if call.tool == "run_python":
+            return Step(self._style.error("No seconds are left, so the program was not run.", self._left()))
         situation = situation_text(self.known, self.wording, self.options.detail)
         return Step(self._style.situation(situation, self._left()))
 
@@ -299,6 +345,7 @@ class Episode:
         after = self.task.world.live().advance(self.known.public, committed, self.task.news[self.stage])
         self.stages.append(Task(self.task.world, after))
         self.checks_left, self.calls_left = self.options.checks, self.options.calls
+        self._programs.seconds_left = self.options.code_seconds
         self._commit, self._repeats_left, self._had_legal = committed, _REPEATS, False
         return self._news()
 

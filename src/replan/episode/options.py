@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from replan.core.errors import require_type, unknown, whole_number
+from replan.core.errors import ReplanError, require_type, shown, unknown, whole_number
 from replan.core.wording import DEFAULT, Detail
 from replan.grading.rewards import RewardName
 
 Style = Literal["tools", "arena"]
 
 _BUDGETS = {"tools": (10, 24), "arena": (5, 12)}
+CODE_SECONDS = 10.0
+_MOST_CODE_SECONDS = 3600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,10 @@ class EpisodeOptions:
         Checks in an episode, or in each stage of a live one: 10 by default, 5 in the arena style.
     max_calls
         Calls or replies, likewise: 24 by default, 12 in the arena style.
+    code
+        Let the model run Python in a sandbox, with the tool run_python.
+    code_seconds
+        What its programs may use in an episode, or in each stage of a live one.
     """
 
     reward: RewardName = "standard"
@@ -39,6 +45,8 @@ class EpisodeOptions:
     wording: str = DEFAULT
     max_checks: int | None = None
     max_calls: int | None = None
+    code: bool = False
+    code_seconds: float = CODE_SECONDS
 
     def __post_init__(self) -> None:
         for name, choices in (("reward", RewardName), ("style", Style), ("detail", Detail)):
@@ -48,6 +56,15 @@ class EpisodeOptions:
         for name, least in (("max_checks", 0), ("max_calls", 1)):
             if getattr(self, name) is not None:
                 whole_number(getattr(self, name), name, least)
+        require_type(self.code, bool, "code", "true or false")
+        seconds = self.code_seconds
+        if type(seconds) not in (int, float) or not 0 < seconds <= _MOST_CODE_SECONDS:
+            raise ReplanError(
+                f"code_seconds must be above 0 and at most {_MOST_CODE_SECONDS:,}, not {shown(seconds)}.",
+                "out_of_range",
+            )
+        if seconds != CODE_SECONDS and not self.code:
+            raise ReplanError("code_seconds are for play with code. Add --code, or code=True.", "no_code")
 
     @property
     def checks(self) -> int:

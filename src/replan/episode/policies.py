@@ -73,7 +73,7 @@ def next_call(episode: Episode, name: str) -> tuple[str, Plan]:
 
 def played(task: Task, name: str, reward: RewardName = "standard") -> Episode:
     """The episode in which a policy plays to the end."""
-    episode = Episode(task, reward=reward)
+    episode = Episode(task, reward=reward, prompted=False)
     while not episode.done:
         episode.call(*next_call(episode, name))
     return episode

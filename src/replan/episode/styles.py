@@ -4,7 +4,8 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -14,8 +15,9 @@ from replan.core.task import Task
 from replan.core.verdict import Verdict
 from replan.episode.calls import NO_CALL, Call, malformed, read_reply
 from replan.episode.options import EpisodeOptions, Style
-from replan.episode.tools import ARENA_TOOLS, GOAL, TOOLS
+from replan.episode.tools import GOAL, tools_of
 from replan.grading.grade import Grade
+from replan.sandbox import Outcome
 from replan.wire import on_the_wire
 
 # In characters. Entry problems quote the model, whose text may take a token for each.
@@ -26,6 +28,7 @@ _LIVE = (
     "News may follow a submit: you then plan again with a fresh budget. The last submit pays for all that "
     "happened, and the others pay 0. An illegal submit ends the episode."
 )
+_RUN_REPLY = '\nTo run a program, reply as in:\n{"tool":"run_python","code":"print(list(task))"}'
 
 
 class Left(NamedTuple):
@@ -49,8 +52,11 @@ def _written_length(line: str) -> int:
 
 @dataclass(frozen=True)
 class EpisodeStyle(ABC):
-    tools: ClassVar[Sequence[str]]
     options: EpisodeOptions
+
+    @cached_property
+    def tools(self) -> list[str]:
+        return list(tools_of(self.options))
 
     def how_to_reply(self, task: Task) -> str:
         text = self._how_to_reply(task.world.example_plan(task.public), "" if task.live else " once")
@@ -70,6 +76,10 @@ class EpisodeStyle(ABC):
     def check(self, task: Task, verdict: Verdict, left: Left) -> str: ...
 
     @abstractmethod
+    def ran(self, outcome: Outcome, seconds_left: float, left: Left) -> str:
+        """The answer to a program. It does not judge the proposal, which would be a check for nothing."""
+
+    @abstractmethod
     def error(self, message: str, left: Left) -> str: ...
 
     @abstractmethod
@@ -86,8 +96,6 @@ class EpisodeStyle(ABC):
 
 class ToolStyle(EpisodeStyle):
     """Tool calls, answered in JSON with the keys that clients of the original servers read."""
-
-    tools = tuple(TOOLS)
 
     def _how_to_reply(self, example: Plan, once: str) -> str:
         return (
@@ -107,6 +115,11 @@ class ToolStyle(EpisodeStyle):
         problems = {"problems": listed_problems(verdict.problems)} if verdict.problems else {}
         details = task.world.check_fields(task.public, verdict, self.options.detail)
         return self._answer(on_the_wire(fields | problems) | details, left)
+
+    def ran(self, outcome: Outcome, seconds_left: float, left: Left) -> str:
+        fields = {"output": outcome.output, "end": outcome.end, "proposed": outcome.plan is not None}
+        seconds = {"seconds_used": round(outcome.seconds, 3), "seconds_left": round(seconds_left, 3)}
+        return self._answer(fields | seconds, left)
 
     def error(self, message: str, left: Left) -> str:
         return self._answer({"error": message}, left)
@@ -135,15 +148,13 @@ class ToolStyle(EpisodeStyle):
 class ArenaStyle(EpisodeStyle):
     """One JSON object a reply, answered in plain text."""
 
-    tools = ARENA_TOOLS
-
     def _how_to_reply(self, example: Plan, once: str) -> str:
         return (
             "Each reply is exactly one JSON object with the whole plan, as in:\n"
             f"{compact({'tool': 'check_plan', 'plan': example})}\n"
             f'Test drafts with "check_plan" (up to {self.options.checks} times), then use "submit_plan"'
             f'{once}, within {self.options.calls} replies in all, or score 0. {{"tool":"finish"}} gives up. '
-            f"{GOAL}"
+            f"{GOAL}{_RUN_REPLY * self.options.code}"
         )
 
     def read_reply(self, reply: object, most_bytes: int) -> Call:
@@ -156,6 +167,11 @@ class ArenaStyle(EpisodeStyle):
         head = f"Legal. Cost {verdict.cost}." if verdict.legal else "Illegal."
         details = task.world.check_lines(task.public, verdict, self.options.detail)
         return self._answer([head, *listed_problems(verdict.problems), *details], left)
+
+    def ran(self, outcome: Outcome, seconds_left: float, left: Left) -> str:
+        proposed = "a plan" if outcome.plan else "no plan"
+        used = f"It proposed {proposed}, and used {outcome.seconds:.3f} seconds. {seconds_left:.3f} are left."
+        return self._answer([outcome.output.rstrip() or "The program printed nothing.", used], left)
 
     def error(self, message: str, left: Left) -> str:
         return self._answer([message], left)

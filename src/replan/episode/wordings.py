@@ -25,23 +25,21 @@ def wordings(world: World[Any, Any]) -> dict[str, Wording[Any]]:
 
 
 def situation_text(task: Task, wording: str, detail: Detail) -> str:
-    """The situation, or why no prompt holds it."""
-    return _no_prompt(task) or wordings(task.world)[wording].situation_text(task.public, detail)
+    """The situation, or a summary if no prompt holds it."""
+    if task.world.too_long(task.public):
+        return task.world.summary_text(task.public)
+    return wordings(task.world)[wording].situation_text(task.public, detail)
 
 
-def require_prompt(task: Task) -> Task:
-    """For what is known to put the task before a model, which could only score 0 without the situation."""
-    if why := _no_prompt(task):
-        raise ReplanError(why, "too_long")
+def require_prompt(task: Task, code: bool = False) -> Task:
+    """Refuse a task on which a model could only score 0, as it would never see the situation."""
+    if not code and (size := task.world.too_long(task.public)):
+        raise ReplanError(
+            f"{task.id} is too long for a prompt, with {size}. A model can play it only with code: add "
+            "--code, or code=True.",
+            "too_long",
+        )
     return task
-
-
-def _no_prompt(task: Task) -> str | None:
-    size = task.world.too_long(task.public)
-    return size and (
-        f"{task.id} is too long for a prompt, with {size}. Only a built-in policy can play it, or a program "
-        "that names its id and reads its JSON."
-    )
 
 
 def require_wording(world: World[Any, Any], name: str) -> None:

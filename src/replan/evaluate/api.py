@@ -114,7 +114,7 @@ def run_eval(
     )
     if header.provider != "policy" and tasks.world.has("too_long"):
         for task_id in filterfalse(tasks.needs_proof, header.tasks):
-            require_prompt(tasks.parse(task_id))
+            require_prompt(tasks.parse(task_id), rules.code)
     usual = Path("runs", re.sub(r"[^\w.]+", "-", f"{world}-{selection.label(tasks)}-{header.title}"))
     folder = usual if out is None else _path(out, "out")
     if fresh and (kept := set_aside(folder)):

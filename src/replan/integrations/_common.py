@@ -10,7 +10,6 @@ from replan.core.task import Task
 from replan.core.wording import HELD_OUT
 from replan.episode.episode import Episode
 from replan.episode.options import EpisodeOptions
-from replan.episode.wordings import require_prompt
 from replan.grading.rewards import RewardName
 
 PackPath = str | os.PathLike[str]
@@ -44,4 +43,4 @@ def training_episode(task: Task, options: Mapping[str, Any]) -> Episode:
     """An episode that a model may learn from, or that validates it on a held-out task."""
     if options.get("wording") == HELD_OUT and not task.held_out:
         raise ReplanError(f"The {HELD_OUT} wording is for tests, and {task.id} is for training.", "held_out")
-    return Episode(require_prompt(task), **options)
+    return Episode(task, **options)

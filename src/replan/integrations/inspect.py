@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import anyio
 from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import (
@@ -20,12 +21,12 @@ from inspect_ai.tool import ToolCall, ToolInfo, ToolParams
 
 from replan.core.wording import DEFAULT, Detail
 from replan.episode.calls import IN_THINKING, still_thinking
-from replan.episode.episode import Episode, Step
-from replan.episode.options import EpisodeOptions, Style
+from replan.episode.episode import Episode
+from replan.episode.options import CODE_SECONDS, EpisodeOptions, Style
 from replan.episode.policies import replanner_reward
 from replan.episode.shortening import is_shortened
-from replan.episode.tools import TOOLS, tool_schema
-from replan.episode.wordings import require_prompt, require_wording
+from replan.episode.tools import tool_schema, tools_of
+from replan.episode.wordings import require_wording
 from replan.grading.rewards import RewardName
 from replan.integrations._common import require_tools_style
 from replan.tasks.loading import world_pack
@@ -43,11 +44,15 @@ def play(world: str, pack: str | None, options: dict[str, Any]) -> Solver:
     Inspect's own tool loop would refuse plans that the episode reads, let malformed calls go uncounted, and
     cut long replies.
     """
-    tasks = world_pack(world, pack)
+    tasks, rules = world_pack(world, pack), EpisodeOptions(**options)
     # Inspect asks most providers for strict mode, which closes every object, so the plan travels as text.
     tools = [
-        ToolInfo(name=name, description=text, parameters=ToolParams(**tool_schema(tasks.world, name, "text")))
-        for name, text in TOOLS.items()
+        ToolInfo(
+            name=name,
+            description=text,
+            parameters=ToolParams(**tool_schema(tasks.world, name, "text", rules)),
+        )
+        for name, text in tools_of(rules).items()
     ]
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
@@ -62,7 +67,9 @@ def play(world: str, pack: str | None, options: dict[str, Any]) -> Solver:
             cut_off = state.output.stop_reason in ("max_tokens", "model_length")
             replies: list[ChatMessageTool | ChatMessageUser] = [
                 ChatMessageTool(
-                    content=_answer(episode, call, state.output.completion, cut_off).text,
+                    content=await anyio.to_thread.run_sync(
+                        _answer, episode, call, state.output.completion, cut_off
+                    ),
                     tool_call_id=call.id,
                     function=call.function,
                 )
@@ -95,11 +102,12 @@ def _read(output: ModelOutput) -> int:
     return usage.input_tokens + (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
 
 
-def _answer(episode: Episode, call: ToolCall, said: str, cut_off: bool) -> Step:
+def _answer(episode: Episode, call: ToolCall, said: str, cut_off: bool) -> str:
+    """In a thread, since a program takes seconds."""
     if not cut_off and still_thinking(said):
-        return episode.refuse(IN_THINKING)
+        return episode.refuse(IN_THINKING).text
     # Of arguments that it could not parse, Inspect keeps only its complaint, which is no JSON either.
-    return episode.step(call.function, call.parse_error or call.arguments, cut_off=cut_off)
+    return episode.step(call.function, call.parse_error or call.arguments, cut_off=cut_off).text
 
 
 def _store(state: TaskState, episode: Episode, unscored: str | None = None) -> None:
@@ -164,6 +172,8 @@ def _register(world: str) -> None:
         system: str | None = None,
         max_checks: int | None = None,
         max_calls: int | None = None,
+        code: bool = False,
+        code_seconds: float = CODE_SECONDS,
         level: int | None = None,
         seed: int | None = None,
         count: int | None = None,
@@ -176,6 +186,8 @@ def _register(world: str) -> None:
             wording=wording,
             max_checks=max_checks,
             max_calls=max_calls,
+            code=code,
+            code_seconds=code_seconds,
         )
         settings = asdict(require_tools_style(options, "Inspect"))
         require_wording(WORLDS[world], wording)
@@ -183,7 +195,7 @@ def _register(world: str) -> None:
         chosen = Selection(
             split=split, tier=tier, tasks=listed, level=level, first_seed=seed, count=count, live=live
         ).for_testing(world_pack(world, pack))
-        episodes = [Episode(require_prompt(each), **settings) for each in chosen]
+        episodes = [Episode(each, **settings) for each in chosen]
         yardstick = [replanner(world, pack, reward)] if any(each.task.live for each in episodes) else []
         return Task(
             dataset=MemoryDataset(list(map(_sample, episodes)), name=world),

@@ -17,8 +17,8 @@ from replan.core.errors import ReplanError, unknown
 from replan.core.task import Task
 from replan.episode.episode import Episode, Step
 from replan.episode.options import EpisodeOptions
-from replan.episode.tools import TOOLS, tool_schema
-from replan.episode.wordings import require_prompt, require_wording
+from replan.episode.tools import tool_schema, tools_of
+from replan.episode.wordings import require_wording
 from replan.integrations._common import require_tools_style
 from replan.tasks.pack import Pack
 from replan.tasks.pool import Pool
@@ -51,9 +51,10 @@ class McpSession:
         """The tools, as MCP lists them."""
         splits = {"split": {"type": "string", "enum": self._pack.splits}}
         schemas = {START: {"type": "object", "properties": _CHOICES | splits}}
-        schemas |= {name: tool_schema(self._pack.world, name, "list") for name in TOOLS}
+        about = tools_of(self._options)
+        schemas |= {name: tool_schema(self._pack.world, name, "list", self._options) for name in about}
         return [
-            {"name": name, "description": TOOLS.get(name, _START_HELP), "inputSchema": schema}
+            {"name": name, "description": about.get(name, _START_HELP), "inputSchema": schema}
             for name, schema in schemas.items()
         ]
 
@@ -78,8 +79,6 @@ class McpSession:
                 raise unknown("argument", key, _CHOICES)
         choice = {key: value for key, value in arguments.items() if value not in (None, "")}
         task_id = self._pack.choose(**choice)
-        if "task_id" not in choice and not self._pack.needs_proof(task_id):
-            require_prompt(self._pack[task_id])
         # Starting an unfinished task again must not refill its checks.
         self._episodes = {known: old for known, old in self._episodes.items() if not old.done}
         if task_id not in self._episodes:

@@ -31,8 +31,8 @@ def read_reset(given: dict[str, Any], pack: Pack, options: EpisodeOptions) -> Re
     """An argument of None counts as left out."""
     sent = {name: value for name, value in given.items() if value is not None}
     task_id = pack.choose(**{name: sent[name] for name in _TASK_ARGUMENTS if name in sent})
-    if "task_id" not in sent and not pack.needs_proof(task_id):  # a program knows which task it plays
-        require_prompt(pack[task_id])
+    if not pack.needs_proof(task_id):
+        require_prompt(pack[task_id], options.code)
     options = replace(options, **{name: sent[name] for name in _OPTIONS if name in sent})
     if "wording" in sent:
         require_fit_wording(pack, options.wording, pack.subset([task_id]).counts)

@@ -78,7 +78,7 @@ def task_facts(task: Task, known: Yardsticks, reward: Reward) -> TaskFacts:
 
 def replayed(task: Task, log: EpisodeLog, reward: Reward) -> Episode:
     """The episode after the log's submits, one for each stage."""
-    episode = Episode(task, reward=reward)
+    episode = Episode(task, reward=reward, prompted=False)
     for call in log.calls:
         if call.verdict and call.tool == "submit_plan":
             episode.submit(call.plan)

@@ -17,6 +17,7 @@ from replan.evaluate.providers.endpoint import Endpoint, check_url, public_url, 
 from replan.evaluate.providers.player import ModelPlayer
 from replan.evaluate.run.log import RUN_FORMAT, Header, Sampling
 from replan.evaluate.run.provenance import package_commit
+from replan.sandbox import runtime
 from replan.tasks.pack import Pack, source_checksum
 from replan.worlds import WORLDS
 
@@ -47,6 +48,7 @@ def new_header(
         package_commit=package_commit(),
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         server=public_url(url) if url else None,
+        sandbox=runtime() if options.code else None,
         rollouts=rollouts,
         tasks=pack.ids(),
     )

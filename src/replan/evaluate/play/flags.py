@@ -122,6 +122,10 @@ class EpisodeFlags:
         By default 10, or 5 in the arena style.
     max_calls
         By default 24, or 12 in the arena style.
+    code
+        Let the model run Python in a sandbox, with the tool run_python.
+    code_seconds
+        What its programs may use in an episode, or in each stage of a live one. By default 10.
     """
 
     reward: RewardName | None = None
@@ -130,3 +134,5 @@ class EpisodeFlags:
     wording: str | None = None
     max_checks: int | None = None
     max_calls: int | None = None
+    code: bool | None = None
+    code_seconds: float | None = None

@@ -1,5 +1,6 @@
 """One episode: the player replies and the episode answers, until one of them can go no further."""
 
+import asyncio
 import time
 from dataclasses import asdict
 from operator import methodcaller
@@ -9,7 +10,8 @@ from msgspec.structs import replace
 from replan.core.plans import UnreadablePlanError
 from replan.core.task import Task
 from replan.episode.calls import IN_THINKING, still_thinking
-from replan.episode.episode import Episode
+from replan.episode.episode import Episode, Step
+from replan.episode.programs import Sandbox
 from replan.evaluate.play.served import Mirror
 from replan.evaluate.players import Chat, ContextError, FaultError, SetupError
 from replan.evaluate.run.log import (
@@ -23,6 +25,7 @@ from replan.evaluate.run.log import (
     was_shortened,
 )
 from replan.grading.grade import simulate
+from replan.sandbox import run
 
 GARBLED = "Your tool call could not be read. Call one tool, with its arguments as one JSON object."
 
@@ -30,8 +33,10 @@ _MOST_BREAKS = 100
 
 
 class Game:
-    def __init__(self, task: Task, rollout: int, header: Header) -> None:
-        self.episode = Episode(task, **asdict(header.options))
+    def __init__(self, task: Task, rollout: int, header: Header, sandbox: Sandbox = run) -> None:
+        self.episode = Episode(
+            task, **asdict(header.options), sandbox=sandbox, prompted=header.provider != "policy"
+        )
         self.replies: list[Reply] = []
         self.refused = False  # whether it ended on a refusal of the key, the model or the address
         self._prompt = self.episode.prompt
@@ -95,12 +100,19 @@ class Game:
         refusal = GARBLED if reply.garbled else IN_THINKING if drafted else None
         for call in reply.calls or [LoggedCall()]:
             carry = _carrier(reply, call, reply.cut_off or drafted)
-            step = self.episode.refuse(refusal) if refusal else carry(self.episode)
+            step = self.episode.refuse(refusal) if refusal else await self._carried(carry)
             answered.append(self._as_answered(call))
             if mirror:
                 await mirror.repeat(carry, step)
             if step.done:
                 break
+
+    async def _carried(self, carry: methodcaller) -> Step:
+        """A program takes seconds, in which the other episodes go on."""
+        step: Step = (
+            await asyncio.to_thread(carry, self.episode) if self.episode.options.code else carry(self.episode)
+        )
+        return step
 
     def _as_answered(self, call: LoggedCall) -> LoggedCall:
         turn = self.episode.history[-1]
@@ -112,6 +124,8 @@ class Game:
             answer=turn.answer,
             verdict=_ruling(self.episode.stages[turn.stage], turn.plan) if turn.judged else None,
             stage=turn.stage,
+            code=turn.code,
+            proposed=turn.proposed,
         )
 
 

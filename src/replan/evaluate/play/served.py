@@ -28,7 +28,7 @@ def served_game(
     if info.checksum != source_checksum(pack):
         raise ReplanError(f"The server has another pack ({info.checksum[:8]}). Give that one as --pack.")
     theirs = replace(info.options, max_checks=info.options.checks, max_calls=info.options.calls)
-    for name in ("style", "max_checks", "max_calls"):
+    for name in ("style", "max_checks", "max_calls", "code", "code_seconds"):
         if asked.get(name, getattr(theirs, name)) != getattr(theirs, name):
             raise ReplanError(f"The server's {name} is {getattr(theirs, name)}, and only it can change that.")
     if level is not None and not info.generates:

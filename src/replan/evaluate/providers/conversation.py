@@ -33,7 +33,7 @@ class ApiConversation(ABC):
         self.model = model
         self.notes: set[str] = set()
         self.messages: list[dict[str, Any]] = [{"role": "user", "content": episode.prompt}]
-        self._world = episode.task.world
+        self._world, self._options = episode.task.world, episode.options
         self._plan_form: PlanForm | None = "plain" if episode.options.style == "tools" else None
         self.settings: dict[str, Any] = {"temperature": sampling.temperature, "top_p": sampling.top_p}
         self.settings["stream"] = True  # or a gateway would drop a long reply as idle
@@ -44,7 +44,7 @@ class ApiConversation(ABC):
     @property
     def functions(self) -> list[dict[str, Any]]:
         """The tools, if the episode has any."""
-        tools = function_tools(self._world, self._plan_form) if self._plan_form else []
+        tools = function_tools(self._world, self._plan_form, self._options) if self._plan_form else []
         return [tool["function"] for tool in tools]
 
     @abstractmethod

@@ -10,7 +10,7 @@ import msgspec
 
 from replan.core.plans import compact
 from replan.episode.calls import read_tool, too_deep
-from replan.episode.tools import TOOLS
+from replan.episode.tools import TOOL_HELP
 from replan.evaluate.run.log import LoggedCall
 
 NO_REPLY = "(no reply)"  # stands in for a blank reply, which many servers refuse to take back
@@ -82,7 +82,7 @@ def written_calls(sent: Iterable[tuple[object, object, object]], turn: int) -> l
 
 
 def echoed_name(call: LoggedCall) -> str:
-    return read_tool(call.tool, TOOLS) or re.sub(r"[^A-Za-z0-9_-]", "_", call.tool or "_")[:64]
+    return read_tool(call.tool, TOOL_HELP) or re.sub(r"[^A-Za-z0-9_-]", "_", call.tool or "_")[:64]
 
 
 def echoed_arguments(call: LoggedCall) -> str:

@@ -63,6 +63,7 @@ class Header(Struct, frozen=True, kw_only=True):
     started: str  # ISO 8601
     endpoint: str | None = None  # the model's, without credentials
     server: str | None = None  # the environment's, if it was not played in process
+    sandbox: str | None = None  # with code: the guest and the runtime, which decide how far a second goes
     rollouts: int
     tasks: list[str]  # only ever added to, since an episode's file is named by its task's position
 
@@ -90,11 +91,13 @@ class LoggedCall(Struct, frozen=True, kw_only=True):
     id: str | None = None  # of a native tool call
     tool: str | None = None  # as the episode read it, or else as it was written
     arguments: str | None = None  # of a native tool call, as sent
-    plan: str | None = None  # as JSON text
+    plan: str | None = None  # as JSON text. Of a program, the last that it proposed
     problem: str | None = None  # why the call is malformed, if it is
     answer: str = ""
     verdict: Ruling | None = None  # only if the plan was checked or submitted
     stage: int = 0
+    code: str | None = None  # the program. Its output is in the answer
+    proposed: bool = False  # whether the plan was asked for as "proposed"
 
 
 class Reply(Struct, frozen=True, kw_only=True):

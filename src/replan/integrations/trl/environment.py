@@ -9,8 +9,9 @@ from replan.core.errors import ReplanError
 from replan.core.task import Task
 from replan.core.wording import DEFAULT, HELD_OUT
 from replan.episode.episode import Episode
+from replan.episode.options import EpisodeOptions
 from replan.episode.policies import replanner_reward
-from replan.episode.tools import PLAN_HELP, TOOLS
+from replan.episode.tools import PLAN_HELP, TOOL_HELP, tools_of
 from replan.episode.wordings import require_wording
 from replan.grading.rewards import RewardName
 from replan.integrations._common import TRAINING_REWARD, PackPath, training_episode, training_options
@@ -36,7 +37,7 @@ def _tool(name: str, **declared: object) -> Callable[..., str]:
     shown = [Parameter(key, kind, annotation=hint) for key, hint in declared.items()]
     carry.__signature__ = Signature([Parameter("self", kind), *shown])  # type: ignore[attr-defined]
     carry.__name__, carry.__annotations__ = name, declared
-    carry.__doc__ = TOOLS[name] + "".join(f"\n\nArgs:\n    {key}: {PLAN_HELP}." for key in declared)
+    carry.__doc__ = TOOL_HELP[name] + "".join(f"\n\nArgs:\n    {key}: {PLAN_HELP}." for key in declared)
     return carry
 
 
@@ -102,7 +103,7 @@ class ReplanEnvironment:
 
 def _carried(name: str, arguments: object, **_: object) -> tuple[str | None, object]:
     """A call, with no name if TRL could not carry it out."""
-    return name if name in TOOLS and isinstance(arguments, dict) else None, arguments
+    return name if name in tools_of(EpisodeOptions()) and isinstance(arguments, dict) else None, arguments
 
 
 def _choice(row: dict[str, Any]) -> dict[str, Any]:

@@ -11,12 +11,14 @@ from pydantic import Field, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
 from replan.episode.episode import Episode, Step
-from replan.episode.tools import ARENA_TOOLS
+from replan.episode.options import EpisodeOptions
+from replan.episode.tools import tools_of
 from replan.serve.host import Play
 from replan.serve.protocol.environment import PlanEnvironment
 from replan.serve.protocol.messages import SentStep
 from replan.wire import wire_key
 
+_TOOLS = list(tools_of(EpisodeOptions(style="arena")))
 _PLAN = {"anyOf": [{"type": "array", "items": {"type": "object"}}, {"type": "string"}, {"type": "null"}]}
 
 
@@ -24,7 +26,7 @@ class ArenaAction(Action):
     """One reply: check a draft plan, submit the final one, or give up."""
 
     # The types are loose so that the episode, and not a validation error, tells a model what is wrong.
-    tool: Annotated[Any, WithJsonSchema({"type": "string", "enum": list(ARENA_TOOLS)})] = Field(
+    tool: Annotated[Any, WithJsonSchema({"type": "string", "enum": _TOOLS})] = Field(
         description="check_plan simulates a draft. submit_plan is graded once. finish gives up, for 0."
     )
     plan: Annotated[Any, WithJsonSchema(_PLAN)] = Field(

@@ -20,7 +20,7 @@ from openenv.core.env_server.types import Action, Observation
 
 from replan.core.wording import DEFAULT
 from replan.episode.episode import Episode, Step
-from replan.episode.tools import TOOLS, tool_schema
+from replan.episode.tools import tool_schema, tools_of
 from replan.serve.host import Play
 from replan.serve.prefix import current_prefix
 from replan.serve.protocol.environment import PlanEnvironment
@@ -61,9 +61,10 @@ class ToolsEnvironment(PlanEnvironment):
     async def step_async(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
         if not isinstance(action, ListToolsAction):
             return await super().step_async(action)
-        world = self.host.pack.world
+        world, options = self.host.pack.world, self.host.options
         tools = [
-            Tool(name=n, description=text, input_schema=tool_schema(world, n)) for n, text in TOOLS.items()
+            Tool(name=name, description=text, input_schema=tool_schema(world, name, options=options))
+            for name, text in tools_of(options).items()
         ]
         if self.play:
             self.play.steps += 1
@@ -97,7 +98,7 @@ class ToolsEnvironment(PlanEnvironment):
             "situation": episode.situation,
             "max_checks": episode.options.checks,
             "max_calls": episode.options.calls,
-            "tools": list(TOOLS),
+            "tools": list(tools_of(episode.options)),
             "prompt_version": task.prompt_version,
             "viewer_url": f"{current_prefix.get()}/viewer/#/task/{task.world.name}/{quote(task.id, safe='')}",
         }

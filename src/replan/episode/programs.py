@@ -1,0 +1,53 @@
+"""The programs of one episode: their seconds, their last proposal, and what the prompt says of them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import msgspec
+
+from replan.core.task import Task
+from replan.episode.calls import PROPOSED, Call, malformed
+from replan.sandbox import MEMORY_MB, MODULES, Outcome, Program
+
+Sandbox = Callable[[Program], Outcome]
+
+_NOTHING_PROPOSED = "No program has proposed a plan. Call propose(plan) in run_python, or give the plan here."
+
+
+class Programs:
+    def __init__(self, sandbox: Sandbox, seconds: float) -> None:
+        self.seconds_left = seconds
+        self.proposal: str | None = None  # as JSON text
+        self._sandbox = sandbox
+
+    def run(self, code: str, known: Task) -> Outcome:
+        """Run a program on what is known. One that proposes nothing leaves the last proposal standing."""
+        world = known.world
+        task = msgspec.json.encode(world.task_json(known.public))
+        outcome = self._sandbox(Program(code, task, self.seconds_left, world.plan_format.most_chars))
+        self.seconds_left = max(0, self.seconds_left - outcome.seconds)
+        self.proposal = outcome.plan or self.proposal
+        return outcome
+
+    def filled_in(self, call: Call) -> Call:
+        """A call that asks for the proposal, with that as its plan."""
+        if self.proposal is None:
+            return malformed(_NOTHING_PROPOSED, call.tool)
+        return replace(call, plan=self.proposal, proposed=True)
+
+
+def code_text(task: Task, seconds: float) -> str:
+    """The part of the prompt that says what a program has, and what its task's fields mean."""
+    span = "each stage" if task.live else "the whole episode"
+    return f"""\
+You may also call run_python, which uses a call but no check. Each program starts afresh, with these names:
+- task: the situation as you know it now, as a dict.
+- propose(plan): hands over a plan, in place of the last. Then give "{PROPOSED}" as the plan of check_plan \
+or submit_plan. Nothing is submitted until you do.
+- seconds_left(): your programs share {seconds:g} seconds for {span}. A program that uses them up is \
+stopped, and its last proposal stands.
+Seconds are counted in instructions. One is about a second of CPython, and the clocks of `time` read them. \
+You see what a program prints, shortened if it is long. It has {MEMORY_MB} MB, no files or network, no \
+checker, and only these modules: {", ".join(MODULES)}.
+
+{task.world.schema_text(task.public)}"""
