@@ -100,6 +100,7 @@ def test_large_is_a_held_out_split_once_its_file_is_there(task, tmp_path, monkey
     write_pack(tmp_path / "large.jsonl.gz", WORLD, [large])
     pack = replan.load_pack("network")
     assert (pack.ids(), pack.ids("large"), pack["big"].held_out) == (["line"], ["big"], True)
-    assert "too long for a prompt" in replan.Episode(pack["big"]).situation
+    with refused("too_long"):
+        replan.Episode(pack["big"])
     run = replan.run_eval("network", "optimum", split="large", out=tmp_path / "run")
     assert (run.summary().mean_reward, run.summary().best_known) == (1, 1)

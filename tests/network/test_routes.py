@@ -19,6 +19,7 @@ from tests.network.corridors import convoy, imported
 from tests.refusals import refused
 from tests.serve.wire import new_session, post, rpc, wire
 from tests.servers import serving
+from tests.tokens import count_tokens
 
 SHORT, LONG, HUGE = (3, 2), (26, 100), (130, 200)
 SOLUTION = convoy(*SHORT)
@@ -93,6 +94,16 @@ def test_trl(pack):
     assert [row["task_id"] for row in task_rows("network/small", packs={"network": pack})] == ["short"]
 
 
+def test_a_long_task_is_refused_without_code_and_summed_up_with_it(pack):
+    long = replan.load_pack(pack)["long"]
+    with refused("too_long", "26 trains and 2,652 operations"):
+        replan.Episode(long)
+    episode = replan.Episode(long, code=True)
+    assert count_tokens(episode.prompt) < 4_000
+    episode.run_python(f"propose({convoy(*LONG)!r})")
+    assert episode.submit("proposed").reward == 1
+
+
 def test_eval_gives_a_long_task_to_a_policy_and_to_no_model(pack, cli):  # noqa: F811
     with standing_in() as model:
         asked = ["eval", "network", "--pack", pack, *model.flags()]
@@ -126,7 +137,7 @@ def test_a_level_is_fresh_though_the_shipped_pack_has_its_tier():
 def test_the_viewer(pack):
     client = TestClient(study_app([replan.load_pack(pack)]))
     assert client.post("/api/check/network/short", content=SPACIOUS).json()["reward"] == 1
-    assert "too long for a prompt" in client.get("/api/task/network/long").json()["prompt"]
+    assert "26 trains, with" in client.get("/api/task/network/long").json()["prompt"]
     with client.websocket_connect("/play/network/short") as socket:
         socket.receive_json()
         socket.send_json({"tool": "submit_plan", "plan": SPACIOUS})
@@ -138,9 +149,11 @@ def test_mcp_on_stdio(pack):
     from replan.integrations.mcp import McpSession
 
     session = McpSession(replan.load_pack(pack), EpisodeOptions())
-    with refused("too_long"):
-        session.call("start_episode", {"tier": "large"})
-    assert "too long for a prompt" in session.call("start_episode", {"task_id": "long"}).text
+    for choice in {"tier": "large"}, {"task_id": "long"}:
+        with refused("too_long"):
+            session.call("start_episode", choice)
+    session = McpSession(replan.load_pack(pack), EpisodeOptions(code=True))
+    assert "26 trains, with" in session.call("start_episode", {"task_id": "long"}).text
     assert session.call("submit_plan", {"plan": convoy(*LONG)}).reward == 1
     session.call("start_episode", {"tier": "small"})
     assert session.call("submit_plan", {"plan": SPACIOUS}).reward == 1
@@ -174,14 +187,13 @@ def huge(tmp_path_factory):
 def test_the_tools_style_over_a_socket_http_and_mcp(huge):
     solution = convoy(*HUGE)
     assert len(json.dumps(solution)) > 1 << 20
-    with serving("network", "--pack", huge) as server:
+    with serving("network", "--pack", huge) as server, wire(server) as socket:
+        for choice in {"split": "eval"}, {"task_id": "huge"}:
+            assert "too long for a prompt" in str(socket.raw(json.dumps({"type": "reset", "data": choice})))
+    with serving("network", "--pack", huge, "--code") as server:
         with RemoteEpisode(server.url, "huge") as episode:
-            assert "too long for a prompt" in episode.situation
+            assert "130 trains, with" in episode.situation
             assert episode.submit(json.dumps(solution, indent=4)).reward == 1
-        with wire(server) as socket:
-            assert "too long for a prompt" in str(
-                socket.raw(json.dumps({"type": "reset", "data": {"split": "eval"}}))
-            )
 
         def arguments():
             first = post(server, "/reset", {"task_id": "huge", "resumable": True}).json()
@@ -198,7 +210,7 @@ def test_the_tools_style_over_a_socket_http_and_mcp(huge):
 @pytest.mark.slow
 def test_the_arena_style_and_verify(tmp_path, cli):  # noqa: F811
     pack = imported(tmp_path, alone=(1, 2), long=LONG)  # a lone train needs no plan
-    with serving("network", "--pack", pack, "--arena") as server:
+    with serving("network", "--pack", pack, "--arena", "--code") as server:
         with RemoteEpisode(server.url, "long") as episode:
             reply = json.dumps({"tool": "submit_plan", "plan": convoy(*LONG)}, indent=50)
             assert (len(reply) > 1 << 20, episode.reply(reply).reward) == (True, 1)

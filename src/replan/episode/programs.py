@@ -41,7 +41,7 @@ def code_text(task: Task, seconds: float) -> str:
     span = "each stage" if task.live else "the whole episode"
     return f"""\
 You may also call run_python, which uses a call but no check. Each program starts afresh, with these names:
-- task: the situation as you know it now, as a dict.
+- task: the situation as you know it now, as a dict that is described below.
 - propose(plan): hands over a plan, in place of the last. Then give "{PROPOSED}" as the plan of check_plan \
 or submit_plan. Nothing is submitted until you do.
 - seconds_left(): your programs share {seconds:g} seconds for {span}. A program that uses them up is \
@@ -50,4 +50,4 @@ Seconds are counted in instructions. One is about a second of CPython, and the c
 You see what a program prints, shortened if it is long. It has {MEMORY_MB} MB, no files or network, no \
 checker, and only these modules: {", ".join(MODULES)}.
 
-{task.world.schema_text(task.public)}"""
+About `task`: {task.world.schema_text(task.public)}"""

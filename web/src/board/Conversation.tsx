@@ -66,7 +66,12 @@ function Called({ call, current, onPick }: { call: LoggedCall; current: boolean;
           <code>{call.tool ?? "no call"}</code> {call.problem && <span class="chip bad">Malformed</span>}
         </div>
       )}
-      <Folded title="Sent" text={call.arguments ?? call.plan} />
+      {call.code ? (
+        <Folded title="Program" text={call.code} open />
+      ) : (
+        <Folded title="Sent" text={call.proposed ? null : (call.arguments ?? call.plan)} />
+      )}
+      <Folded title="Proposed plan" text={call.code || call.proposed ? call.plan : null} />
       <Folded title="Answer" text={call.answer} open={!call.verdict && call.answer.length < 400} />
     </div>
   );
