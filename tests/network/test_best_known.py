@@ -17,6 +17,7 @@ from replan.worlds.network import WORLD
 from tests.command_line import cli  # noqa: F401
 from tests.evaluate.stand_in import calling, standing_in
 from tests.network.corridors import convoy, write_json
+from tests.refusals import refused
 
 STORED = Path(__file__).with_name("pack-format-3.jsonl.gz")  # `imported(folder, line=(3, 2))`
 RECORD, EQUAL, WORSE = (convoy(3, 2, headway) for headway in (10, 20, 30))

@@ -259,7 +259,9 @@ class Episode:
 
     def forget(self) -> None:
         """Drop what grows with the plans and no client can ask for: the history, and the grade's lists."""
-        self.history, self._programs.proposal = [], None
+        self.history = []
+        if self.done:
+            self._programs.proposal = None
         if self._submission:
             self._submission.forget()
 
