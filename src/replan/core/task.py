@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct, json, to_builtins
 from msgspec.structs import replace
 
 from replan.core.errors import ReplanError, require_type
@@ -44,6 +44,12 @@ class PublicTask(Struct, frozen=True, kw_only=True, dict=True):
     @property
     def tier(self) -> str:
         return self.difficulty
+
+
+def json_fields(task: PublicTask, *hidden: str) -> dict[str, Any]:
+    """A copy in JSON's types, without the hidden fields and those that say which task it is."""
+    left_out = {"task_id", "split", "difficulty", *hidden}
+    return {key: value for key, value in json.decode(json.encode(task)).items() if key not in left_out}
 
 
 class Reference(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -16,7 +16,7 @@ from replan.core.fitting import fit
 from replan.core.live import Live
 from replan.core.plans import ENTRIES, Plan
 from replan.core.solving import Limits, Solution
-from replan.core.task import PublicTask, Reference
+from replan.core.task import PublicTask, Reference, json_fields
 from replan.core.verdict import Verdict
 from replan.core.wording import Detail, Wording
 
@@ -142,8 +142,7 @@ class World(WireNames, ABC, Generic[T, V]):
 
     def task_json(self, task: T) -> dict[str, Any]:
         """What a program gets as `task`: all that the agent knows, and nothing that names the task."""
-        fields = msgspec.to_builtins(task)
-        return {key: value for key, value in fields.items() if key not in ("task_id", "split", "difficulty")}
+        return json_fields(task)
 
     def schema_text(self, task: T) -> str:
         """What each field of `task_json` means."""

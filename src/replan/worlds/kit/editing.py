@@ -1,5 +1,6 @@
 """Changing the tuples of a frozen task, as a disruption or a piece of news does."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -17,3 +18,10 @@ def changed(whole: S, field: str, item: Struct, **changes: Any) -> S:
     """A copy in which this very item of a field has these changes."""
     items = tuple(replace(item, **changes) if it is item else it for it in getattr(whole, field))
     return replace(whole, **{field: items})
+
+
+def drop(records: Iterable[dict[str, Any]], *keys: str) -> None:
+    """Take these keys out of JSON objects, in place."""
+    for record in records:
+        for key in keys:
+            record.pop(key, None)

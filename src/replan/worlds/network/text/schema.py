@@ -3,8 +3,8 @@
 from typing import Any
 
 from replan.core.fitting import fit
+from replan.core.task import json_fields
 from replan.worlds.kit.layouts import one_line
-from replan.worlds.kit.task_json import plain
 from replan.worlds.network.model.task import NetworkTask
 
 _NOTICE_TOKENS = 400
@@ -35,7 +35,7 @@ operation's release_time later. So the order of events at one time matters."""
 
 def task_json(task: NetworkTask) -> dict[str, Any]:
     """DISPLIB's problem unchanged, so that a program written for that format reads it."""
-    return {"notices": [], "names": None} | plain(task, "gap_k")
+    return {"notices": [], "names": None} | json_fields(task, "gap_k")
 
 
 def schema_text(task: NetworkTask) -> str:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from replan.worlds.kit.task_json import drop, plain
+from replan.core.task import json_fields
+from replan.worlds.kit.editing import drop
 from replan.worlds.port.model.cost import MOVE_COST
 from replan.worlds.port.model.task import PortTask
 
@@ -28,7 +29,7 @@ cranes and movements count."""
 
 def task_json(task: PortTask) -> dict[str, Any]:
     """The quay's name and the date are left out, since they point to the task."""
-    fields = plain(task, "quay", "terminal", "section_m", "site", "week", "week_start_utc")
+    fields = json_fields(task, "quay", "terminal", "section_m", "site", "week", "week_start_utc")
     drop([fields["rules"]], "gap_k")
     drop(fields["ships"], "call")
     fields["rules"]["move_cost"] = MOVE_COST

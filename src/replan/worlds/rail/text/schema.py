@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from replan.worlds.kit.task_json import drop, plain
+from replan.core.task import json_fields
+from replan.worlds.kit.editing import drop
 from replan.worlds.rail.model.task import RailTask
 
 _SCHEMA = """\
@@ -35,7 +36,7 @@ has yet to leave (unless a junction). These holds are added for you: order only 
 
 def task_json(task: RailTask) -> dict[str, Any]:
     """The day is left out, since it points to the task."""
-    fields = plain(task, "day", "first_stage")
+    fields = json_fields(task, "day", "first_stage")
     drop([fields["rules"]], "gap_k")
     drop(fields["network"]["points"], "lon", "lat")
     drop(fields["closures"], "real")
