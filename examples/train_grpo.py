@@ -37,6 +37,8 @@ class Run:
     wording: str = field(default="default", metadata={"help": "The prompt's wording, or mixed."})
     max_checks: int = 3
     max_calls: int = 6
+    code: bool = field(default=False, metadata={"help": "Let the model run Python. It needs the extra code."})
+    code_seconds: float = 10
 
 
 class SaveCurricula(TrainerCallback):
@@ -93,7 +95,8 @@ def make_trainer(arguments: list[str] | None = None) -> GRPOTrainer:
         parser.error("--curriculum takes the place of --mix, --rows, --tasks and --pack")
 
     config.resume_from_checkpoint = checkpoint_of(config)
-    options = {name: getattr(run, name) for name in ("reward", "wording", "max_checks", "max_calls")}
+    names = ("reward", "wording", "max_checks", "max_calls", "code", "code_seconds")
+    options = {name: getattr(run, name) for name in names}
     packs = {replan.load_pack(path).world.name: path for path in run.pack or ()}
     curricula = open_curricula(run.curriculum, config) if run.curriculum else {}
     if curricula:
@@ -104,11 +107,12 @@ def make_trainer(arguments: list[str] | None = None) -> GRPOTrainer:
     worlds = curricula or dataset.unique("environment")
     live = run.live if curricula else True in dataset.unique("live")
     config.max_tool_calling_iterations = run.max_calls * (MOST_STAGES if live else 1)  # TRL sees no end
+    factories = {it: environment_factory(it, packs.get(it), parallel=run.code, **options) for it in worlds}
     return GRPOTrainer(
         model=run.model,
         args=config,
         train_dataset=dataset,
-        environment_factory={name: environment_factory(name, packs.get(name), **options) for name in worlds},
+        environment_factory=factories,
         reward_funcs=progress_reward(curricula),
         callbacks=[SaveCurricula(curricula)] if curricula else None,
     )

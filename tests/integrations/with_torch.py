@@ -105,6 +105,14 @@ def test_trl_shows_the_same_tools_as_the_warm_starts_and_evaluation(conversation
     assert shown == {json.dumps(trl_tools())} == {json.dumps(replan.tools(world))}
 
 
+@pytest.mark.parametrize("parallel", [False, True])
+def test_trl_shows_the_tools_of_code_play(parallel):
+    environment = environment_factory("rail", code=True, parallel=parallel)()
+    tools = replan.tools("rail", code=True)
+    shown = [get_json_schema(getattr(environment, tool["function"]["name"])) for tool in tools]
+    assert json.dumps(shown) == json.dumps(tools)
+
+
 def test_datasets_loads_the_conversations_unchanged(conversations):
     """Arrow can pad objects to one shape, which would teach a model keys with null values."""
     loaded, rows = conversations
@@ -144,6 +152,28 @@ def test_grpo_steps_play_episodes_and_change_the_weights(warm_model, tmp_path):
     assert (last["tied_groups"], last["level"]) == (last["frac_reward_zero_std"], 0)
     assert any(step["reward"] > 0 and step["grad_norm"] > 0 for step in steps)
     assert not all(map(torch.equal, before, trainer.model.parameters()))
+
+
+def test_trls_loop_runs_a_program_and_then_submits_its_proposal(warm_model, tmp_path, monkeypatch):
+    (tmp_path / "ids").write_text(IDS[0])
+    flags = f"--tasks {tmp_path}/ids --rows 2 --max_steps 1 --code"
+    trainer, plan = (
+        trainer_for(warm_model, tmp_path, flags),
+        replan.generate("rail", 0, 0).reference.optimal_plan,
+    )
+    calls = [("run_python", {"code": f"propose({plan!r})"}), ("submit_plan", {"plan": "proposed"})]
+    said = [{"type": "function", "function": {"name": name, "arguments": given}} for name, given in calls]
+    loop = trainer._tool_call_loop
+
+    def scripted(prompts, prompt_ids, completion_ids, completions, *more):
+        for completion in completions:
+            completion[0]["tool_calls"] = said
+        return loop(prompts, prompt_ids, completion_ids, completions, *more)
+
+    monkeypatch.setattr(trainer, "_tool_call_loop", scripted)
+    trainer.max_completion_length = 2000
+    trainer.train()
+    assert [environment.episode.reward for environment in trainer.environments] == [1] * 8
 
 
 def test_your_own_pack_takes_the_place_of_the_mix(warm_model, tmp_path):

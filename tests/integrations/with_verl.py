@@ -8,6 +8,7 @@ import io
 import json
 import re
 import sys
+import threading
 from contextlib import redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
@@ -18,6 +19,7 @@ import torch
 from datasets import Dataset
 from omegaconf import OmegaConf
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+from torchdata.stateful_dataloader import StatefulDataLoader
 from transformers import PreTrainedTokenizerFast, Qwen3Config
 from verl.experimental.agent_loop.agent_loop import AgentLoopWorker
 from verl.protocol import DataProto
@@ -30,6 +32,7 @@ from verl.workers.rollout.replica import TokenOutput
 
 import replan
 from replan.cli import app
+from replan.sandbox import machine
 from replan.tasks.pack_file import write_pack
 from tests.refusals import refused
 from tests.reward.test_dead_ends import LINGERING, ON_TIME, trap
@@ -197,6 +200,29 @@ def test_the_xml_format_carries_a_plan(roll_out, task):
     call = f"<tool_call>\n{function}\n</tool_call>"
     played, *_ = roll_out(task, [call], overrides=["actor_rollout_ref.rollout.multi_turn.format=qwen3_coder"])
     assert paid(played) == 1
+
+
+def test_a_program_runs_off_the_event_loop_and_its_proposal_is_submitted(roll_out, task):
+    program, threads = f"print(6 * 7)\npropose({task.reference.optimal_plan!r})", []
+    replies = [hermes("run_python", code=program), hermes("submit_plan", plan="proposed")]
+    longer, run = ["data.max_prompt_length=16000"], machine.run
+    with patch.object(machine, "run", lambda it: (threads.append(threading.current_thread()), run(it))[1]):
+        played, _, _, tokenizer = roll_out(
+            task, replies, flags=["--code", "--code-seconds", 2], overrides=longer
+        )
+    assert '"name": "run_python"' in tokenizer.decode(played.batch["prompts"][0])
+    assert replan.Episode(task, code=True, code_seconds=2).run_python(program).text in answers(
+        played, tokenizer
+    )
+    assert (paid(played), [it is threading.main_thread() for it in threads]) == (1, [False])
+
+
+def test_a_loader_proves_the_tasks_of_the_batches_that_it_reads(roll_out, task, tmp_path, request):
+    _, _, settings, tokenizer = roll_out(task, ["Hm."])
+    rows = create_rl_dataset(str(tmp_path / "rows.parquet"), settings.data, tokenizer, None)
+    proofs = request.getfixturevalue("empty_cache")
+    [batch] = StatefulDataLoader(rows, collate_fn=collate_fn, num_workers=1)
+    assert (batch["reward_model"][0]["ground_truth"], len(list(proofs.glob("*/*")))) == (task.id, 1)
 
 
 def cost_as_penalty(grade):

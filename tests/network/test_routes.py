@@ -94,6 +94,17 @@ def test_trl(pack):
     assert [row["task_id"] for row in task_rows("network/small", packs={"network": pack})] == ["short"]
 
 
+def test_trl_and_exports_offer_a_long_task_with_code(pack, cli):  # noqa: F811
+    [row] = task_rows("network/large", packs={"network": pack}, code=True)
+    environment = environment_factory("network", pack, code=True)()
+    assert (environment.reset(**row), "26 trains, with" in environment.reset(task_id="long")) == (None, True)
+    flags = ["export", "network", "--pack", pack, "--tier", "large", "--code"]
+    for output in ("--prompts", "--episodes"):
+        cli(*flags, output, "rows.jsonl")
+        assert "26 trains, with" in Path("rows.jsonl").read_text()
+    assert "too long for a prompt" in cli(*flags, "--sft", "sft.jsonl").error
+
+
 def test_a_long_task_is_refused_without_code_and_summed_up_with_it(pack):
     long = replan.load_pack(pack)["long"]
     with refused("too_long", "26 trains and 2,652 operations"):

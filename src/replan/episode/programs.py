@@ -47,7 +47,11 @@ or submit_plan. Nothing is submitted until you do.
 - seconds_left(): your programs share {seconds:g} seconds for {span}. A program that uses them up is \
 stopped, and its last proposal stands.
 Seconds are counted in instructions. One is about a second of CPython, and the clocks of `time` read them. \
-You see what a program prints, shortened if it is long. It has {MEMORY_MB} MB, no files or network, no \
-checker, and only these modules: {", ".join(MODULES)}.
+You see what a program prints, shortened if it is long. {sandbox_text(task)}"""
+
+
+def sandbox_text(task: Task) -> str:
+    return f"""\
+It has {MEMORY_MB} MB, no files or network, no checker, and only these modules: {", ".join(MODULES)}.
 
 About `task`: {task.world.schema_text(task.public)}"""

@@ -11,6 +11,7 @@ from replan.core.wording import HELD_OUT
 from replan.episode.episode import Episode
 from replan.episode.options import EpisodeOptions
 from replan.grading.rewards import RewardName
+from replan.sandbox import require_sandbox
 
 PackPath = str | os.PathLike[str]
 
@@ -35,7 +36,9 @@ def episode_options(keywords: Mapping[str, Any], host: str) -> EpisodeOptions:
 def training_options(keywords: Mapping[str, Any], host: str) -> dict[str, Any]:
     """A trainer's keywords for `Episode`, checked. The reward may be a function."""
     options = {"reward": TRAINING_REWARD, **keywords}
-    episode_options(options | {"reward": TRAINING_REWARD} if callable(options["reward"]) else options, host)
+    named = options | {"reward": TRAINING_REWARD} if callable(options["reward"]) else options
+    if episode_options(named, host).code:
+        require_sandbox()
     return options
 
 

@@ -8,7 +8,9 @@ from typing import Any
 from replan.core.errors import ReplanError, require_type
 from replan.core.plans import PlanFormat, compact, final_plan, without_thinking
 from replan.core.task import Task
+from replan.episode.calls import PROPOSED
 from replan.episode.episode import Episode
+from replan.episode.programs import sandbox_text
 from replan.episode.tools import GOAL
 from replan.episode.wordings import wordings
 from replan.grading.grade import Reward
@@ -28,10 +30,20 @@ _NOTHING_MORE = re.compile(r"(?:[\s}]|<[^<>\s]+>)*")  # a wrapper's brace or tag
 
 def single_turn_prompt(episode: Episode) -> str:
     world, public = episode.task.world, _without_news(episode.task).public
-    how_to_reply = (
-        f"{GOAL} You have one reply and no tools. End it with the whole plan in a code block, and write "
-        f"nothing after that, as in:\n```json\n{compact(world.example_plan(public))}\n```"
-    )
+    example = compact(world.example_plan(public))
+    if episode.options.code:
+        how_to_reply = (
+            f"{GOAL} You have one reply and no tools. End it with a Python program in a code block, and "
+            "write nothing after that. The program reads the dict `task`, and calls `propose(plan)` with a "
+            f"whole plan such as {example}. Its last proposal is submitted, even if it fails or runs out of "
+            f"its {episode.options.code_seconds:g} seconds, which `seconds_left()` counts down. "
+            f"{sandbox_text(episode.task)}"
+        )
+    else:
+        how_to_reply = (
+            f"{GOAL} You have one reply and no tools. End it with the whole plan in a code block, and write "
+            f"nothing after that, as in:\n```json\n{example}\n```"
+        )
     rules = wordings(world)[episode.wording].rules_text(public, False)
     return "\n\n".join([rules, how_to_reply, episode.situation])
 
@@ -49,6 +61,7 @@ def compute_score(
 ) -> float:
     """The reward for the plan that ends a reply to a row of `replan export --prompts`.
 
+    If the row has `code`, the reply ends with a program, and the plan is the last that this proposes.
     No reply makes it raise. A row that cannot be graded does, because a score of 0 would hide that.
     `reward` and `pack` replace what the row says. `thinking` says that the chat template opened the thinking.
 
@@ -61,9 +74,18 @@ def compute_score(
     require_type(solution_str, str, "solution_str", "the reply as text")
     row = extra_info or {}
     task = _without_news(row_task(data_source, ground_truth, row, pack))
-    episode = Episode(task, reward=reward or row.get("reward") or TRAINING_REWARD)
+    episode = Episode(task, reward=reward or row.get("reward") or TRAINING_REWARD, **code_options(row))
     opened = "<think>" if thinking or row.get("thinking") else ""
-    return episode.call("submit_plan", _answer(opened + solution_str, task.world.plan_format)).reward
+    answer = _answer(opened + solution_str, task.world.plan_format)
+    if episode.options.code and answer:
+        episode.run_python(answer)
+        answer = PROPOSED
+    return episode.call("submit_plan", answer).reward
+
+
+def code_options(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of an `extra_info`. Joined with a file that has code, a row without it has nulls there."""
+    return {name: row[name] for name in ("code", "code_seconds") if row.get(name) is not None}
 
 
 def _answer(reply: str, form: PlanFormat) -> str | None:

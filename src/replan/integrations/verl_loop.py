@@ -1,5 +1,6 @@
 """The classes that verl loads: a dataset that checks its rows, and a tool loop that plays an episode."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import Any
@@ -11,15 +12,18 @@ from verl.utils.dataset.rl_dataset import RLHFDataset
 from replan.core.errors import ReplanError
 from replan.core.plans import without_thinking
 from replan.episode.episode import Episode
+from replan.episode.options import EpisodeOptions
 from replan.episode.tools import function_tools
 from replan.grading.grade import Reward
 from replan.integrations._common import TRAINING_REWARD, PackPath, training_episode
-from replan.integrations.verl import AGENT_NAME, SOURCE_PREFIX, prove_rows, row_task
+from replan.integrations.verl import AGENT_NAME, SOURCE_PREFIX, code_options, prove_rows, row_task
+from replan.tasks.pool import CORES
 from replan.worlds import WORLDS
 
 __all__ = ["CheckedDataset", "EpisodeLoop"]
 
-_OPTIONS = ("reward", "detail", "wording", "max_checks", "max_calls")
+_OPTIONS = ("reward", "detail", "wording", "max_checks", "max_calls", "code", "code_seconds")
+_PROGRAMS = ThreadPoolExecutor(CORES)  # their own threads, as verl tokenizes on the event loop's
 
 
 class CheckedDataset(RLHFDataset):  # type: ignore[misc]
@@ -32,7 +36,8 @@ class CheckedDataset(RLHFDataset):  # type: ignore[misc]
                 info, task_id = row["extra_info"], row["reward_model"]["ground_truth"]
                 longest = max(longest, (len(self._tokens(row)), task_id))
                 if not info.get("pack"):  # only the config knows where a user's own has moved
-                    samples[row["data_source"], info.get("pack_checksum"), task_id.endswith("-live")] = row
+                    kind = info.get("pack_checksum"), info.get("code"), task_id.endswith("-live")
+                    samples[row["data_source"], kind] = row
         if longest[0] >= self.max_prompt_length:
             raise _too_long(longest[1], f"to {longest[0] + 1} or more")
         for row in samples.values():
@@ -57,8 +62,10 @@ class CheckedDataset(RLHFDataset):  # type: ignore[misc]
         return without_thinking(self.tokenizer.decode(tokens[-8:])) is None
 
     def _tokens(self, row: dict[str, Any]) -> Any:
-        plays = row.get("agent_name") == AGENT_NAME
-        tools = function_tools(WORLDS[row["data_source"].removeprefix(SOURCE_PREFIX)]) if plays else None
+        tools = None
+        if row.get("agent_name") == AGENT_NAME:
+            world = WORLDS[row["data_source"].removeprefix(SOURCE_PREFIX)]
+            tools = function_tools(world, "plain", EpisodeOptions(**code_options(row["extra_info"])))
         how = {**self.apply_chat_template_kwargs, "tokenize": True, "return_dict": False}
         return self.tokenizer.apply_chat_template(row["prompt"], tools, add_generation_prompt=True, **how)
 
@@ -94,11 +101,11 @@ class EpisodeLoop(ToolAgentLoop):  # type: ignore[misc]
 
     def _offer_tools(self, episode: Episode) -> None:
         world = episode.task.world
-        self.tool_schemas = function_tools(world)
+        self.tool_schemas = function_tools(world, "plain", episode.options)
         # verl's parsers convert arguments by these types, and leave text as it was written.
         self.tools = {
             tool["function"]["name"]: SimpleNamespace(tool_schema=OpenAIFunctionToolSchema(**tool))
-            for tool in function_tools(world, "text")
+            for tool in function_tools(world, "text", episode.options)
         }
         self.max_parallel_calls = None  # or all but the first call of a reply are dropped
 
@@ -110,7 +117,8 @@ class EpisodeLoop(ToolAgentLoop):  # type: ignore[misc]
 
     async def _handle_processing_tools_state(self, agent_data: Any) -> Any:
         for call in agent_data.tool_calls:
-            step = await self.loop.run_in_executor(None, self._episode.step, call.name, call.arguments)
+            threads = _PROGRAMS if call.name == "run_python" else None
+            step = await self.loop.run_in_executor(threads, self._episode.step, call.name, call.arguments)
             if step.done:  # the reward lands on the last token, which must be the model's to count
                 return AgentState.TERMINATED
             self._answers[id(call)] = step.text

@@ -30,12 +30,14 @@ def write_prompts(
     write = rows_writer(path, (".parquet", ".jsonl", ".json"))
     if episodes:
         require_tools_style(options, "verl")
-    elif options != EpisodeOptions(reward=options.reward, detail=options.detail, wording=options.wording):
+    elif (options.style, options.max_checks, options.max_calls) != ("tools", None, None):
         raise ReplanError(
-            "A single-turn prompt has no style and no limits: only --reward, --detail and --wording apply.",
+            "A single-turn prompt has no style, and no limit on checks or calls. Use --episodes.",
             "clashing_options",
         )
     licences = {pack: " ".join(licence_lines(pack)) for pack in packs}
+
+    code = {"code": True, "code_seconds": float(options.code_seconds)} if options.code else {}
 
     def row(index: int, pack: Pack, task: Task) -> dict[str, Any]:
         if task.split != "eval":
@@ -57,6 +59,7 @@ def write_prompts(
                 "pack": str(pack_path.resolve()) if pack_path else "",
                 "pack_checksum": "" if pack.needs_proof(task.id) else pack.manifest.checksum,
                 **(limits if episodes else {}),
+                **code,
             },
             "licence": licences[pack],
             **({"agent_name": AGENT_NAME} if episodes else {}),

@@ -39,6 +39,9 @@ def write_sft(
 
 
 def _played(task: Task, options: EpisodeOptions, repairs: bool) -> Dialogue | None:
+    if task.world.too_long(task.public):
+        message = f"{task.id} is too long for a prompt, so only a run with code can show how to plan it."
+        raise ReplanError(message, "too_long")
     dialogue = Dialogue(task, options)
     episode = dialogue.episode
     while not episode.done:

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from replan.core.errors import ReplanError, shown
+from replan.episode.calls import PROPOSED
 from replan.evaluate.analysis.graded import GradedRun
 from replan.evaluate.api import load_run
-from replan.evaluate.run.log import EpisodeLog
+from replan.evaluate.run.log import EpisodeLog, LoggedCall
 from replan.publish.sft.dialogue import Dialogue
 from replan.publish.sft.writing import Written, write_dialogues
 from replan.tasks.selection import require_training
@@ -20,8 +21,8 @@ def write_sft_from_run(
 ) -> Written:
     """Write the episodes that earn at least `min_reward` under the run's reward.
 
-    Each is played again, so its prompt and answers are today's. One that has a malformed or cut-off reply is
-    passed over, since a model would learn that too.
+    Each is played again, so its prompt and answers are today's, but for its programs' output. One that
+    has a malformed or cut-off reply is passed over, since a model would learn that too.
     """
     if not 0 <= min_reward <= 1:
         raise ReplanError(f"--min-reward must be from 0 to 1, not {shown(min_reward)}.", "out_of_range")
@@ -49,18 +50,21 @@ def _well_formed(log: EpisodeLog) -> bool:
 
 def _replayed(run: GradedRun, log: EpisodeLog) -> Dialogue:
     options = replace(run.header.options, wording=log.wording)
-    dialogue = Dialogue(run.pack[log.task_id], options, run.header.sampling.system)
+    ran = [(call.plan, call.answer) for call in log.calls if call.code is not None]
+    dialogue = Dialogue(run.pack[log.task_id], options, run.header.sampling.system, ran)
     for reply in log.replies:
         if options.style == "tools":
-            asked = [(call.tool or "", _decoded(call.plan)) for call in reply.calls]
+            asked = [(call.tool or "", _given(call)) for call in reply.calls]
             dialogue.call(asked, reply.text, reply.reasoning)
         else:
             dialogue.reply(reply.text, reply.reasoning)
     return dialogue
 
 
-def _decoded(plan: str | None) -> object:
-    """Chat templates take arguments as objects."""
+def _given(call: LoggedCall) -> object:
+    """The argument of a call. Chat templates take a plan as objects."""
+    if call.code is not None or call.proposed:
+        return call.code or PROPOSED
     with suppress(ValueError, RecursionError):
-        return plan and json.loads(plan)
-    return plan
+        return call.plan and json.loads(call.plan)
+    return call.plan

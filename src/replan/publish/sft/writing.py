@@ -32,7 +32,7 @@ def write_dialogues(
     with replacing(path) as new, new.open("w", encoding="utf-8", errors="replace", newline="\n") as lines:
         for dialogue in dialogues:
             task = dialogue.episode.task
-            tools = function_tools(task.world)
+            tools = function_tools(task.world, "plain", dialogue.episode.options)
             offered = {"tools": tools} if dialogue.episode.options.style == "tools" else {}
             for said in dialogue.turns() if turns else [dialogue.whole()]:
                 row = {**said, "task_id": task.id, "licence": licences[task.world], **offered}
