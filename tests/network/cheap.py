@@ -42,8 +42,8 @@ RULES = {
 
 
 def hours_apart(task):
-    """Each train sets out two hours after the one before it."""
-    return [{"train": it.name, "hold": {it.operations[0].name: 120 * it.number}} for it in task.fleet]
+    """Each train sets out five hours after the one before it."""
+    return [{"train": it.name, "hold": {it.operations[0].name: 300 * it.number}} for it in task.fleet]
 
 
 LAZY = {"one-by-one": one_by_one, "hours apart": hours_apart}

@@ -26,7 +26,7 @@ from tests.tokens import count_tokens
 
 SHORTCUTS = "follow-prompt", "follow-checks"
 PINNED = {
-    "level-0": "f798c0e2bddefaa8",
+    "level-0": "4ece8ddd364df4e6",
     "level-1": "c4462ca545417f26",
     "level-2": "eaac724f37a10d96",
     "level-3": "7dd40a45f671b265",

@@ -10,7 +10,7 @@ from replan.worlds.network.tasks.generator.traffic import Traffic, Trip
 _LIGHT_WEIGHTS = 2, 9
 _TIMES_HEAVIER = 5, 6
 _MOST_LATE = 6, 24  # minutes, if it waits: the heavier train, and the lighter
-_LAZY_GAP = 200  # keeps one train after the other under what the best plan earns with one slip
+_LAZY_GAP = 400  # keeps one train after the other under what the best plan earns with one slip
 
 
 def one_of_twins(traffic: Traffic, gap: int, dice: Dice) -> Deadlines:
