@@ -1,6 +1,6 @@
 #!/bin/sh
 # The image's install step: install.sh arena|full VENV [OPENENV_VERSION]
-# Only the extra `serve` is installed, so neither target has a solver.
+# Only the extras `serve` and `code` are installed, so neither target has a solver.
 set -eu
 target=$1 venv=$2 openenv=${3:-}
 source=$(cd "$(dirname "$0")/.." && pwd)
@@ -13,6 +13,10 @@ case $target in
     full) echo gradio ;;
     *) echo "install.sh: the target is arena or full, not $target" >&2; exit 2 ;;
 esac >"$scratch/excludes.txt"
+case "$target ${SERVE_OPTIONS:-}" in
+    full* | *--code*) ;;
+    *) echo wasmtime >>"$scratch/excludes.txt" ;;
+esac
 
 # The version that is asked for replaces both the pin and the range in pyproject.toml.
 pinned=$(sed -n 's/^openenv==\([^ ]*\).*/\1/p' "$source/constraints.txt")
@@ -24,4 +28,4 @@ python3 -m venv "$scratch/tools"
 python3 -m venv --without-pip "$venv"
 "$scratch/tools/bin/uv" pip install --python "$venv" --no-cache --compile-bytecode \
     --constraints "$scratch/constraints.txt" --overrides "$scratch/overrides.txt" \
-    --excludes "$scratch/excludes.txt" "${source}[serve]"
+    --excludes "$scratch/excludes.txt" "${source}[serve,code]"

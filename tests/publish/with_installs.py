@@ -80,7 +80,7 @@ def old_arena(tmp_path_factory):
 
 def test_the_arena_image_is_lean(arena, tmp_path):
     assert_is_a_good_image(arena)
-    assert not packages(arena) & {"gradio", "openai", "pandas"}
+    assert not packages(arena) & {"gradio", "openai", "pandas", "wasmtime"}
     with tarfile.open(tmp_path / "app.tar.gz", "w:gz", compresslevel=6) as layer:
         layer.add(arena.app, "app")
     megabytes = (tmp_path / "app.tar.gz").stat().st_size / 1e6
@@ -156,6 +156,7 @@ def test_a_space_that_the_bare_wheel_exports_builds_the_full_image(bare, tmp_pat
     validate(tmp_path / "space", "--skip-build")
     image = dockerfile.build(tmp_path / "space", "full", tmp_path / "app")
     assert_is_a_good_image(image)
+    assert "wasmtime" in packages(image)
     with image.run() as server:
         assert health_check(image, server) == 0
         assert "Playground" in get(server, "/web").text
@@ -181,6 +182,11 @@ def test_with_only_the_solver_it_generates_grades_and_exports(wheel, tmp_path):
     assert run(*inside, "python", "-c", TRAINER_PROGRAM).split() == ["1.0", "1.0"]
     run(*inside, "replan", "export", "rail", "--level", 0, "--count", 2, "--prompts", "prompts.jsonl")
     run(*inside, "replan", "export", "port", "--level", 0, "--count", 2, "--sft", "sft.jsonl")
+
+
+def test_with_only_the_sandbox_it_runs_a_program(wheel, tmp_path):
+    program = "from replan.sandbox import *; print(run(Program('print(6 * task)', b'7', 1, 0)).output)"
+    assert run(*installed(tmp_path, f"{wheel}[code]"), "python", "-c", program).split() == ["42"]
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,7 @@ from replan.sandbox.meter import RATES
 GUEST = Path(__file__).with_name("guest.wasm.xz")
 PRELUDE = Path(__file__).with_name("prelude.py").read_text(encoding="utf-8")
 
-# Frames differ in size between processors. With this much, CPython's own count ends a recursion first.
+# Frames differ in size between processors. With this much, CPython's own limit ends a recursion first.
 STACK_BYTES = 2**26
 
 _SETTINGS = {
@@ -61,8 +61,10 @@ def _cached(engine: Engine, path: Path) -> Component:
     with FileLock(path.with_suffix(".lock")):
         with suppress(WasmtimeError):  # another process may have held the lock to compile it
             return Component.deserialize_file(engine, str(path))
-        write_whole(path, bytes(_compile(engine).serialize()))
-    return Component.deserialize_file(engine, str(path))  # so that processes share its memory
+        component = _compile(engine)
+        with suppress(OSError):  # a full disk
+            write_whole(path, bytes(component.serialize()))
+    return component
 
 
 def _compile(engine: Engine) -> Component:

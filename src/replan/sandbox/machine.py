@@ -102,7 +102,7 @@ _NO_FINALIZER = ctypes.cast(0, ctypes.CFUNCTYPE(None, ctypes.c_void_p))
 _F64 = ffi.WASMTIME_COMPONENT_F64.value
 
 
-@ffi.wasmtime_component_func_callback_t
+@ffi.wasmtime_component_func_callback_t  # type: ignore[untyped-decorator]
 def _answer(
     _env: Any, _context: Any, _type: Any, arguments: Any, _count: int, results: Any, _one: int
 ) -> int:

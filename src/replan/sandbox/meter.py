@@ -12,12 +12,13 @@ if TYPE_CHECKING:
 # Fuel is wasmtime's count of instructions. benchmarks/sandbox.py measures what these rates rest on.
 FUEL_A_SECOND = 7_000_000_000
 _FUEL_A_REQUEST = 25_000  # for the host's work, which wasmtime does not count
+_FUEL_A_BYTE = 5  # of a request's text
 
 # A program that watches seconds_left() sees 0 only after its last step, and then has yet to propose.
 _GRACE_SECONDS = 0.02
 _GRACE_SHARE = 0.05
 
-RATES = (FUEL_A_SECOND, _FUEL_A_REQUEST, _GRACE_SECONDS, _GRACE_SHARE)
+RATES = (FUEL_A_SECOND, _FUEL_A_REQUEST, _FUEL_A_BYTE, _GRACE_SECONDS, _GRACE_SHARE)
 
 _MOST_SECONDS = 10**8  # fuel has 63 bits
 
@@ -50,7 +51,7 @@ class Meter:
             self._printed.add(text.decode())
         elif request == PROPOSE and len(text) <= self._program.most_plan_chars:
             self._propose(text.decode(), self._seconds(used))
-        self._store.set_fuel(max(left - _FUEL_A_REQUEST, 0))
+        self._store.set_fuel(max(left - _FUEL_A_REQUEST - _FUEL_A_BYTE * len(text), 0))
         return reply
 
     def outcome(self, end: End, last_words: str) -> Outcome:

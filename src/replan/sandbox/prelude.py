@@ -5,7 +5,6 @@ moves objects in the guest's memory, and so is a new `runtime()`.
 """
 
 import builtins
-import errno
 import gc
 import io
 import json
@@ -15,8 +14,10 @@ import random
 import sys
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable
-from types import BuiltinFunctionType, ModuleType, SimpleNamespace
+from contextlib import suppress
+from types import BuiltinFunctionType, ModuleType, SimpleNamespace, TracebackType
 from typing import Any, NoReturn
 
 CLOCK, LEFT, SLEEP, WRITE, PROPOSE = range(5)
@@ -54,11 +55,14 @@ def run(code: str) -> str:
     except BaseException as error:
         del settings["spare"]
         return ending(error)
+    finally:
+        with suppress(Exception):
+            sys.stdout.flush()  # if the program has put a buffer in its place
     return "done"
 
 
 def ending(error: BaseException) -> str:
-    sys.setrecursionlimit(1000)
+    sys.setrecursionlimit(1000)  # the program may have lowered it
     if isinstance(error, SystemExit):
         return "done" if error.code in (0, None) else valid(f"error\nSystemExit: {error.code}")
     if isinstance(error, MemoryError):
@@ -69,30 +73,35 @@ def ending(error: BaseException) -> str:
 
 
 def described(error: BaseException) -> str:
-    # The last frame gives "Did you mean ...?", and is all that the library is shown of a deep recursion.
-    last = error.__traceback__
-    while last and last.tb_next:
-        last = last.tb_next
+    if isinstance(error, SyntaxError) and error.filename == FILE and not error.text:
+        error.text = linecache.getline(FILE, error.lineno or 0)
+    last = last_steps(error)[-1] if error.__traceback__ else None  # its names give "Did you mean ...?"
     summary = traceback.TracebackException(type(error), error, last, limit=0, compact=True)
     message = "".join(summary.format_exception_only()).rstrip()
     return frames(error) + (message if len(message) <= 600 else f"{message[:400]} ... {message[-200:]}")
 
 
 def frames(error: BaseException) -> str:
-    """The program's own, with no line twice."""
-    places = {}
+    """The last of the program's own, with none twice."""
+    places: dict[tuple[str, int], None] = {}
+    for step in reversed(last_steps(error)):
+        if (code := step.tb_frame.f_code).co_filename == FILE:
+            places.setdefault((code.co_name, step.tb_lineno or 0))
+    lines = [
+        f'  File "{FILE}", line {line}, in {name}\n    {linecache.getline(FILE, line).strip()[:120]}\n'
+        for name, line in list(places)[:MOST_FRAMES]
+    ]
+    return "".join(["Traceback (most recent call last):\n", *reversed(lines)]) if lines else ""
+
+
+def last_steps(error: BaseException) -> deque[TracebackType]:
+    """Enough to get past a recursion in the library, and few enough to be quick."""
+    steps: deque[TracebackType] = deque(maxlen=2000)
     step = error.__traceback__
     while step:
-        code = step.tb_frame.f_code
-        if code.co_filename == FILE:
-            place = code.co_name, step.tb_frame.f_code, step.tb_lasti
-            places[place] = places.pop(place, None) or step.tb_lineno
+        steps.append(step)
         step = step.tb_next
-    lines = [
-        f'  File "{FILE}", line {line}, in {name}\n    {linecache.getline(FILE, line or 0).strip()[:120]}\n'
-        for (name, *_), line in places.items()
-    ]
-    return "".join(["Traceback (most recent call last):\n", *lines[-MOST_FRAMES:]]) if lines else ""
+    return steps
 
 
 def valid(text: str) -> str:
@@ -100,7 +109,10 @@ def valid(text: str) -> str:
 
 
 def propose(plan: object) -> None:
-    """Hand over a plan, in place of any before it."""
+    """Hand over a plan, or its JSON text, in place of any before it."""
+    if isinstance(plan, str):
+        with suppress(ValueError):
+            plan = json.loads(plan)
     text = json.dumps(plan, separators=(",", ":"), allow_nan=False)
     if len(text) > (most := settings["most_plan_chars"]):
         raise ValueError(f"This plan has {len(text):,} characters as JSON, and the most is {most:,}.")
@@ -112,6 +124,8 @@ def seconds_left() -> float:
 
 
 class Output(io.RawIOBase):
+    name = "<stdout>"
+
     def writable(self) -> bool:
         return True
 
@@ -181,7 +195,7 @@ def set_system() -> None:
     """A call to the system would crash the guest, where a program expects an exception."""
 
     def refuse(*_: object, **__: object) -> NoReturn:
-        raise PermissionError(errno.EACCES, "The sandbox has no files, processes or network")
+        raise PermissionError("The sandbox has no files, processes or network")
 
     posix = sys.modules["posix"]
     for name, value in list(vars(posix).items()):
