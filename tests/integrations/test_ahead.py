@@ -27,6 +27,7 @@ def jobs(empty_cache, two_workers, monkeypatch):
     return lambda: Counter(given)
 
 
+@pytest.mark.slow
 def test_a_mix_is_proven_once_for_its_rows_its_rollouts_and_a_restart(jobs):
     rows = task_rows({"port/level-0": 3, "port/storm": 1}, 4)
     cache._in_memory.cache_clear()
