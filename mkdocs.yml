@@ -66,7 +66,6 @@ nav:
       - rewards.md
       - api.md
       - cli.md
-      - runs.md
       - providers.md
       - trainers.md
       - learning.md

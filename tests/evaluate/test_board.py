@@ -154,3 +154,11 @@ def test_the_shortcuts_stand_on_the_board_and_follow_checks_uses_checks(cli, run
         played(task, "follow-checks").reward for task in followed.pack
     ]
     assert all(row["checks"] for row in followed.rows())
+
+
+def test_runs_with_code_or_other_code_seconds_are_neither_ranked_nor_compared_together(cli, run):
+    flags = {"plain": [], "ten": ["--code"], "one": ["--code", "--code-seconds", 1]}
+    plain, ten, one = (run("empty", *more, name=name) for name, more in flags.items())
+    assert len(rows(cli("board", plain, ten, one, "--json"))) == 3
+    for other in (plain, one):
+        assert "code seconds" in cli("board", ten, other, "--compare").error

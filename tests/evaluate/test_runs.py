@@ -76,6 +76,8 @@ def test_the_log_says_what_made_it(play, stand_in, task, out):
                 "wording": "default",
                 "max_checks": 3,
                 "max_calls": 24,
+                "code": False,
+                "code_seconds": 10,
             },
             "pack_checksum": pack.manifest.checksum,
             "rules_version": pack.world.rules_version,

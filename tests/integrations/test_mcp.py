@@ -124,3 +124,22 @@ def test_a_generated_live_task_goes_on_until_its_last_submit():
         arguments = {"plan": replan.policy(episode, "greedy")}
         assert session.call("submit_plan", arguments) == episode.step("submit_plan", arguments)
     assert episode.stage > 0
+
+
+@pytest.mark.slow
+def test_a_scored_agent_gets_each_task_once_even_after_a_restart(tmp_path):
+    pack = replan.load_pack("port")
+    tasks = [pack[task_id] for task_id in pack.ids("eval")[:2]]
+    words = ["port", "--out", str(tmp_path), "--code", *(w for it in tasks for w in ("--task", it.id))]
+    start, program = ("start_episode", {}), f"propose({tasks[0].reference.optimal_plan!r})"
+    before = [("start_episode", {"index": 1}), start, ("run_python", {"code": program})]
+    after = [start, ("submit_plan", {"plan": "proposed"}), ("submit_plan", {"plan": []})]
+    after += [start, ("submit_plan", {"plan": []}), start]
+    results = [it for calls in (before, after) for it in asyncio.run(converse(words, calls))[1]]
+
+    assert [place for place, result in enumerate(results) if failed(result)] == [0, 5]
+    texts = [result.content[0].text for result in results]
+    assert texts[1].endswith(replan.Episode(tasks[0], code=True).prompt)
+    assert ("23 calls" in texts[3], texts[-1]) == (True, "Every task is played.")
+    assert not any(task.id in text for task in tasks for text in texts)
+    assert [row["reward"] for row in replan.load_run(tmp_path).rows()] == [1, 0]

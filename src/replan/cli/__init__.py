@@ -20,12 +20,13 @@ _COMMANDS = {
     "solve": ("solve", "Find and prove a task's optimum."),
     "build": ("build", "Draw and prove a pack of tasks."),
     "import": ("import_", "Turn your own data into a record, or published problems into a pack."),
-    "eval": ("eval_", "Play a split with a model or a built-in policy."),
+    "eval": ("eval_", "Play a split, or the suite, with a model or a built-in policy."),
+    "play": ("agents:play", "Play a run from a shell, one call a command."),
     "board": ("runs:board", "Compare evaluation runs."),
     "report": ("runs:report", "Say where a run's reward went."),
     "verify": ("verify", "Replay every task against a server, and check its rewards."),
     "export": ("export", "Write prompts, conversations, an Arena submission or a Space."),
-    "mcp": ("serve:mcp", "Serve a world as a standard MCP server on stdio."),
+    "mcp": ("agents:mcp", "Let an agent play over MCP on stdio, and record a run."),
 }
 
 _IN_SERVE_EXTRA = (

@@ -9,7 +9,7 @@ import msgspec
 from cyclopts import Parameter
 from rich.progress import MofNCompleteColumn, Progress
 
-from replan.cli.common import Flag, JsonFlag, PackPath, WorldName, err, print_json, say, tell
+from replan.cli.common import Flag, JsonFlag, PackPath, err, print_json, say, tell
 from replan.cli.runs import Band
 from replan.core.errors import ReplanError
 from replan.evaluate.api import Run, run_eval
@@ -19,11 +19,16 @@ from replan.evaluate.render.board import summary_blocks
 from replan.evaluate.run.log import EpisodeLog
 from replan.tasks.selection import Selection
 
+WorldOrAll = Annotated[str, Parameter(help="A world's name, or all for the suite.")]
+Quick = Annotated[bool, Parameter(negative="", help="With all: only a fixed part of about 30 tasks.")]
+TaskOptions = Annotated[Selection, Parameter(name="*", group="Tasks", negative="", show_default=False)]
+
 
 def command(
-    world: WorldName,
+    world: WorldOrAll,
     *,
     model: str,
+    quick: Quick = False,
     name: str | None = None,
     out: Path | None = None,
     fresh: Flag = False,
@@ -34,9 +39,7 @@ def command(
     url: str | None = None,
     pack: PackPath = None,
     json: JsonFlag = False,
-    selection: Annotated[
-        Selection, Parameter(name="*", group="Tasks", negative="", show_default=False)
-    ] = Selection(),  # noqa: B008
+    selection: TaskOptions = Selection(),  # noqa: B008
     connection: Annotated[Connection, Parameter(name="*", group="Endpoint")] = Connection(),  # noqa: B008
     sampling: Annotated[SamplingFlags, Parameter(name="*", group="Sampling")] = SamplingFlags(),  # noqa: B008
     episode: Annotated[EpisodeFlags, Parameter(name="*", group="Episode")] = EpisodeFlags(),  # noqa: B008
@@ -66,6 +69,7 @@ def command(
         run = run_eval(
             world,
             model,
+            quick=quick,
             name=name,
             out=out,
             fresh=fresh,

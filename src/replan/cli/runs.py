@@ -12,6 +12,7 @@ from replan.core.errors import ReplanError
 from replan.evaluate.analysis.comparison import compare as compare_runs
 from replan.evaluate.analysis.graded import open_runs
 from replan.evaluate.analysis.report import reports
+from replan.evaluate.analysis.result import result_of, write_result
 from replan.evaluate.render.blocks import Block, as_markdown, as_text
 from replan.evaluate.render.board import board_blocks, comparison_blocks
 from replan.evaluate.render.pages import Pages
@@ -42,7 +43,8 @@ def board(
     Parameters
     ----------
     runs
-        Folders that replan eval wrote.
+        Folders that replan eval wrote, or files from report --result. Those of the suite are also ranked
+        among the results that ship.
     compare
         Set two runs side by side, task by task: the first less the second. Their limits may differ.
     site
@@ -68,6 +70,7 @@ def report(
     *runs: Path,
     reward: Regrade = None,
     rows: Path | None = None,
+    result: Path | None = None,
     band: Band = None,
     markdown: MarkdownFlag = False,
     json: JsonFlag = False,
@@ -80,12 +83,19 @@ def report(
         Folders that replan eval wrote.
     rows
         Also write one row for each episode to this .csv, .jsonl or .parquet file.
+    result
+        Also write a suite's scores, task by task and without any plan, to this JSON file.
     """
     render = _renderer(markdown, json)
     write_rows = rows_writer(rows, (".csv", ".jsonl", ".parquet")) if rows else None
     opened = open_runs(runs, reward)
     found = reports(opened)
     notes = [run.write_band(band) for run in opened] if band else []
+    if result:
+        if len(opened) > 1:
+            raise ReplanError("--result takes one run.", "clashing_options")
+        write_result(result, result_of(opened[0]))
+        notes.append(f"Wrote the result to {result}.")
     if write_rows:
         write_rows(chain.from_iterable(run.iter_rows() for run in opened))
         notes.append(f"Wrote the rows to {rows}.")

@@ -1,18 +1,15 @@
-"""`replan serve`, `view` and `mcp`. Each imports its server only when it runs, so its help needs no extra."""
+"""`replan serve` and `view`. Each imports its server only when it runs, so its help needs no extra."""
 
-import asyncio
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from replan.cli.common import PackPath, WorldName, say, tell
-from replan.core.errors import ReplanError, require_extra
-from replan.episode.options import EpisodeOptions
+from replan.cli.common import say, tell
+from replan.core.errors import ReplanError
 from replan.serve.fast_start import import_openenv_quickly
 from replan.serve.settings import ALL, VARIABLES, Settings
-from replan.tasks.loading import load_pack, world_pack
-from replan.tasks.selection import offered
+from replan.tasks.loading import load_pack
 from replan.worlds import WORLDS
 
 command = App(name="serve", config=VARIABLES)
@@ -77,25 +74,3 @@ def view(
         raise ReplanError("The viewer shows one pack of each world. Give --pack once for a world.")
     app = study_app(packs, board=Pages(runs).get if runs else None, map_path=map_path)
     run(app, host, port, announce=lambda url: say(f"The viewer is at {url}/"))
-
-
-def mcp(
-    world: WorldName,
-    *,
-    pack: PackPath = None,
-    split: str | None = None,
-    options: Annotated[EpisodeOptions | None, Parameter(name="*")] = None,
-) -> None:
-    """Serve a world as a standard MCP server on stdio, for a desktop assistant to play.
-
-    Parameters
-    ----------
-    split
-        Offer only this split's tasks.
-    """
-    tasks = offered(world_pack(world, pack), [split] if split else [])
-
-    require_extra("mcp", "mcp")
-    from replan.integrations.mcp import serve_stdio
-
-    asyncio.run(serve_stdio(tasks, options or EpisodeOptions()))

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import fields
-from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from msgspec import structs
 
 from replan.core.errors import ReplanError, shown, unknown, whole_number
 from replan.episode.options import EpisodeOptions
-from replan.episode.wordings import require_prompt, require_wording
+from replan.episode.wordings import require_wording
 from replan.evaluate.analysis.calibration import check_band
 from replan.evaluate.analysis.graded import GradedRun
 from replan.evaluate.analysis.report import run_report
@@ -21,9 +20,11 @@ from replan.evaluate.analysis.summary import counted
 from replan.evaluate.play.flags import Connection, EpisodeFlags, SamplingFlags
 from replan.evaluate.run.folder import HEADER, check_size
 from replan.evaluate.run.log import EpisodeLog
+from replan.evaluate.suite.parts import ALL
 from replan.grading.grade import Reward
 from replan.tasks.loading import world_pack
 from replan.tasks.selection import Selection
+from replan.worlds import WORLDS
 
 Where = str | os.PathLike[str]
 
@@ -47,6 +48,7 @@ def run_eval(
     world: str,
     model: str,
     *,
+    quick: bool = False,
     name: str | None = None,
     out: Where | None = None,
     fresh: bool = False,
@@ -62,8 +64,9 @@ def run_eval(
 ) -> Run:
     """Play tasks with a model or a built-in policy, as `replan eval` does, and return the run.
 
-    Each of that command's options is a keyword, such as `level=0` or `base_url=...`. A provider's failures
-    raise nothing: `summary().complete` is then false, and the same call plays what is missing.
+    The world "all" is the suite. Each of that command's options is a keyword, such as `level=0` or
+    `base_url=...`. A provider's failures raise nothing: `summary().complete` is then false, and the same call
+    plays what is missing.
 
     Parameters
     ----------
@@ -86,7 +89,7 @@ def run_eval(
     """
     # Here, so that importing replan loads no client of a provider or a server.
     from replan.client.session import world_url
-    from replan.evaluate.play.choices import choose_player, new_header
+    from replan.evaluate.play.choices import choose_player, choose_tasks, new_header, require_prompts
     from replan.evaluate.play.runner import Runner
     from replan.evaluate.play.served import served_game
     from replan.evaluate.run.resuming import playing, set_aside
@@ -98,30 +101,35 @@ def run_eval(
     whole_number(concurrency, "--concurrency", 1)
     if fresh and resume:
         raise ReplanError("Choose either --fresh or --resume.", "clashing_options")
-    offered = world_pack(world, None if pack is None else _path(pack, "pack"))
+    path = None if pack is None else _path(pack, "pack")
     asked = {option: value for option, value in vars(episode).items() if value is not None}
     rules = EpisodeOptions(**asked)
-    require_wording(offered.world, rules.wording)
-    if url:
-        url = world_url(url, offered.world.name)
-        offered, rules = served_game(url, offered, asked, selection.level)
-    tasks = selection.for_testing(offered)
-    check_size(len(tasks), rollouts)
+    if not url:
+        packs = choose_tasks(world, selection, rules, quick, path)
+    elif world == ALL or quick:
+        raise ReplanError("The suite is played in process, so it takes no --url.", "clashing_options")
+    else:
+        require_wording(WORLDS[world], rules.wording)
+        url = world_url(url, world)
+        offered, rules = served_game(url, world_pack(world, path), asked, selection.level)
+        packs = [selection.for_testing(offered)]
+    check_size(sum(map(len, packs)), rollouts)
     if band:
-        check_band(band, tasks.counts)
+        check_band(band, [split for it in packs for split in it.counts])
     player, header = choose_player(
-        new_header(model, name, tasks, rules, rollouts, url), connection, sampling.sampling()
+        new_header(model, name, packs, rules, rollouts, url), packs, connection, sampling.sampling()
     )
-    if header.provider != "policy" and tasks.world.has("too_long"):
-        for task_id in filterfalse(tasks.needs_proof, header.tasks):
-            require_prompt(tasks.parse(task_id), rules.code)
-    usual = Path("runs", re.sub(r"[^\w.]+", "-", f"{world}-{selection.label(tasks)}-{header.title}"))
+    if header.provider != "policy":
+        require_prompts(packs, rules)
+    label = ("quick" if quick else "suite") if header.suite else selection.label(packs[0])
+    usual = Path("runs", re.sub(r"[^\w.]+", "-", f"{world}-{label}{'-code' * rules.code}-{header.title}"))
     folder = usual if out is None else _path(out, "out")
     if fresh and (kept := set_aside(folder)):
         on_note(f"The earlier run is now in {kept}.")
-    if (unproven := sum(map(tasks.needs_proof, header.tasks))) and not (folder / HEADER).exists():
+    unproven = sum(it.needs_proof(task_id) for it in packs for task_id in it.ids())
+    if unproven and not (folder / HEADER).exists():
         on_note(f"Generating and proving {counted(unproven, 'task')}.")
-    with playing(folder, header, tasks, resume=resume, named=out is not None) as finished:
+    with playing(folder, header, packs, resume=resume, named=out is not None) as finished:
         run = Run(folder, reward)
         if finished:
             run.reused = Counter(finished.values())
@@ -131,7 +139,7 @@ def run_eval(
         Runner(
             run=run,
             header=structs.replace(header, options=run.header.options),
-            source=tasks,
+            sources=packs,
             player=player,
             concurrency=concurrency,
             url=url,

@@ -1,10 +1,10 @@
-"""A standard MCP server on stdio, through which a desktop assistant plays."""
+"""A standard MCP server on stdio, through which an assistant or another agent plays."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Protocol
 
 import anyio
 from anyio.abc import ObjectSendStream
@@ -15,9 +15,10 @@ from mcp.types import CallToolResult, ListToolsResult
 from replan._version import __version__
 from replan.core.errors import ReplanError, unknown
 from replan.core.task import Task
+from replan.core.world import World
 from replan.episode.episode import Episode, Step
 from replan.episode.options import EpisodeOptions
-from replan.episode.tools import tool_schema, tools_of
+from replan.episode.tools import PlanForm, tool_schema, tools_of
 from replan.episode.wordings import require_wording
 from replan.integrations._common import require_tools_style
 from replan.tasks.pack import Pack
@@ -25,6 +26,8 @@ from replan.tasks.pool import Pool
 
 START = "start_episode"
 _START_HELP = "Start a task, and get its rules and situation. By default it is a random one."
+_NEXT_HELP = "Get the next task's rules and situation, or those of the task in play. Each is played once."
+_NO_EPISODE = f"There is no episode: call {START} first."
 _CHOICES = {
     "task_id": {"type": "string"},
     "split": {"type": "string"},
@@ -48,22 +51,15 @@ class McpSession:
         self._current: Episode | None = None
 
     def tools(self) -> list[dict[str, Any]]:
-        """The tools, as MCP lists them."""
         splits = {"split": {"type": "string", "enum": self._pack.splits}}
-        schemas = {START: {"type": "object", "properties": _CHOICES | splits}}
-        about = tools_of(self._options)
-        schemas |= {name: tool_schema(self._pack.world, name, "list", self._options) for name in about}
-        return [
-            {"name": name, "description": about.get(name, _START_HELP), "inputSchema": schema}
-            for name, schema in schemas.items()
-        ]
+        return _tools(self._pack.world, "list", self._options, _START_HELP, _CHOICES | splits)
 
     def call(self, tool: str, arguments: dict[str, Any] | None) -> Step:
         """Raises `ReplanError` if there is no episode to carry the call to."""
         if tool == START:
             return Step(self._start(arguments or {}))
         if self._current is None:
-            raise ReplanError(f"There is no episode: call {START} first.", "no_episode")
+            raise ReplanError(_NO_EPISODE, "no_episode")
         step = self._current.step(tool, arguments)
         self._current.forget()
         return step
@@ -94,22 +90,100 @@ class McpSession:
         return self._pack[task_id]
 
 
+class RecordedRun(Protocol):
+    """A run that hands out each of its tasks once, by number."""
+
+    def unplayed(self) -> list[int]: ...
+
+    def in_play(self) -> list[int]: ...
+
+    def start(self, number: int) -> str: ...
+
+    def call(self, number: int, tool: str, arguments: object, *, in_doubt: bool) -> Step: ...
+
+    def close(self) -> bool: ...
+
+
+class RunSession:
+    """An agent that is scored. It chooses nothing, and a restart finds it where it was."""
+
+    def __init__(self, run: RecordedRun, worlds: Sequence[World[Any, Any]], options: EpisodeOptions) -> None:
+        self._run, self._worlds, self._options = run, worlds, options
+        self._number = next(iter(run.in_play()), None)
+        self._in_doubt = self._number is not None  # the last server may have died before it answered
+
+    def tools(self) -> list[dict[str, Any]]:
+        form: PlanForm = "list" if len(self._worlds) == 1 else "plain"  # each world has its own entries
+        return _tools(self._worlds[0], form, self._options, _NEXT_HELP, {})
+
+    def call(self, tool: str, arguments: dict[str, Any] | None) -> Step:
+        if tool == START:
+            return Step(self._start(arguments or {}))
+        if self._number is None:
+            raise ReplanError(_NO_EPISODE, "no_episode")
+        in_doubt, self._in_doubt = self._in_doubt, False
+        step = self._run.call(self._number, tool, arguments, in_doubt=in_doubt)
+        if step.done:
+            self._number = None
+        return step
+
+    def hold_news(self) -> None:
+        self._in_doubt = True
+
+    def _start(self, arguments: dict[str, Any]) -> str:
+        if any(value not in (None, "") for value in arguments.values()):
+            raise ReplanError(f"The tasks come in a fixed order, so {START} takes no arguments.", "no_choice")
+        if self._run.close():
+            return "Every task is played."
+        self._number, self._in_doubt = self._run.unplayed()[0], False  # its text has any answer that was lost
+        return self._run.start(self._number)
+
+
+Session = McpSession | RunSession
+
+
+def _tools(
+    world: World[Any, Any], form: PlanForm, options: EpisodeOptions, start_help: str, choices: dict[str, Any]
+) -> list[dict[str, Any]]:
+    """The tools, as MCP lists them."""
+    start = {
+        "name": START,
+        "description": start_help,
+        "inputSchema": {"type": "object", "properties": choices},
+    }
+    return [
+        start,
+        *(
+            {"name": name, "description": about, "inputSchema": tool_schema(world, name, form, options)}
+            for name, about in tools_of(options).items()
+        ),
+    ]
+
+
 async def serve_stdio(pack: Pack, options: EpisodeOptions) -> None:
-    """Calls take turns in one thread, so a ping is answered during a proof, which ends with the pool."""
+    """The agent picks its own tasks, and nothing is recorded. A proof ends with the pool."""
     with ThreadPoolExecutor(1) as turns, Pool(1) as pool:
-        session = McpSession(pack, options, pool)
-
-        async def call_tool(tool: str, arguments: dict[str, Any] | None) -> CallToolResult:
-            return await asyncio.wrap_future(turns.submit(_result, session, tool, arguments))
-
         about = f"{pack.world.title}. Call {START} to get a task."
-        server = _server(
-            session, call_tool, name=f"replan-{pack.world.name}", version=__version__, instructions=about
-        )
-        onward, relayed = anyio.create_memory_object_stream[Any]()
-        async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
-            tasks.start_soon(_relay, incoming, onward, lambda: turns.submit(session.hold_news))
-            await server.run(relayed, outgoing, server.create_initialization_options())
+        await _serve(McpSession(pack, options, pool), turns, f"replan-{pack.world.name}", about)
+
+
+async def serve_run(run: RecordedRun, worlds: Sequence[World[Any, Any]], options: EpisodeOptions) -> None:
+    with ThreadPoolExecutor(1) as turns:
+        about = f"Call {START} to get a task. When it is over, call that again, until every task is played."
+        await _serve(RunSession(run, worlds, options), turns, "replan", about)
+
+
+async def _serve(session: Session, turns: ThreadPoolExecutor, name: str, about: str) -> None:
+    """Calls take turns in one thread, so a ping is answered during a proof or a program."""
+
+    async def call_tool(tool: str, arguments: dict[str, Any] | None) -> CallToolResult:
+        return await asyncio.wrap_future(turns.submit(_result, session, tool, arguments))
+
+    server = _server(session, call_tool, name=name, version=__version__, instructions=about)
+    onward, relayed = anyio.create_memory_object_stream[Any]()
+    async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
+        tasks.start_soon(_relay, incoming, onward, lambda: turns.submit(session.hold_news))
+        await server.run(relayed, outgoing, server.create_initialization_options())
 
 
 async def _relay(incoming: Any, onward: ObjectSendStream[Any], on_doubt: Callable[[], object]) -> None:
@@ -130,7 +204,7 @@ async def _relay(incoming: Any, onward: ObjectSendStream[Any], on_doubt: Callabl
             await onward.send(item)
 
 
-def _result(session: McpSession, tool: str, arguments: dict[str, Any] | None) -> CallToolResult:
+def _result(session: Session, tool: str, arguments: dict[str, Any] | None) -> CallToolResult:
     try:
         step = session.call(tool, arguments)
         text, failed = step.text, step.refused is not None
@@ -139,7 +213,7 @@ def _result(session: McpSession, tool: str, arguments: dict[str, Any] | None) ->
     return CallToolResult.model_validate({"content": [{"type": "text", "text": text}], "isError": failed})
 
 
-def _server(session: McpSession, call_tool: Callable[..., object], **about: Any) -> Any:
+def _server(session: Session, call_tool: Callable[..., object], **about: Any) -> Any:
     """Version 1 of the SDK registers handlers with decorators, and version 2 takes them as arguments."""
     sdk: Any = Server
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import replan
 from replan.core.errors import ReplanError
 from replan.episode.options import EpisodeOptions
+from replan.files.project import CARRIED, PROJECT
 from replan.files.writing import new_folder
 from replan.publish.folders import build_arguments, require_public_wording, write_card
 from replan.tasks.loading import load_pack
@@ -15,7 +16,6 @@ from replan.tasks.pack_file import BEST_KNOWN_PACK_FORMAT, without_answers, writ
 from replan.worlds import WORLDS
 
 _PACKAGE = Path(replan.__file__).parent
-_CARRIED = _PACKAGE / "publish" / "context"  # a wheel has the files below here, and a checkout at its root
 _FILES = (
     ".dockerignore",
     "DATA-LICENSES.md",
@@ -74,13 +74,13 @@ def write_space(folder: Path, pack: Pack, options: EpisodeOptions) -> None:
 
 def _copy_project(root: Path, package: Path) -> None:
     def left_out(folder: str, names: list[str]) -> list[str]:
-        return [name for name in names if name == "__pycache__" or Path(folder, name) == _CARRIED]
+        return [name for name in names if name == "__pycache__" or Path(folder, name) == CARRIED]
 
     shutil.copytree(_PACKAGE, package, ignore=left_out)
-    source = _CARRIED if _CARRIED.is_dir() else _PACKAGE.parents[1]
+    shutil.copytree(PROJECT / "results", root / "results")
     for name in _FILES:
         (root / name).parent.mkdir(exist_ok=True)
-        shutil.copyfile(source / name, root / name)
+        shutil.copyfile(PROJECT / name, root / name)
 
 
 def _packs(served: Pack) -> dict[Path, Pack]:

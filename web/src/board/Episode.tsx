@@ -58,7 +58,7 @@ function Found({ route, ...place }: Place & { route: Route }) {
         ))}
       </nav>
       <Loaded state={transcript}>
-        {(data) => <Played world={league.world} transcript={data} route={route} />}
+        {(data) => <Played world={about?.world ?? league.world} transcript={data} route={route} />}
       </Loaded>
     </>
   );

@@ -9,6 +9,7 @@ import { Grid } from "./Grid";
 import { Cautions } from "./parts";
 import { Comparisons, Ranking } from "./Ranking";
 import { Report } from "./Report";
+import { Standings } from "./Standings";
 import { leagueFacts, leagueTitle } from "./words";
 import "./board.css";
 
@@ -44,6 +45,9 @@ function Overview({ board }: { board: Leagues }) {
         </div>
       </div>
       <Cautions said={board.differences} />
+      {board.standings.map((table, index) => (
+        <Standings key={index} table={table} />
+      ))}
       {board.leagues.map((league, index) => (
         <section key={index} class="league" aria-label={leagueTitle(league)}>
           <div class="card">

@@ -35,6 +35,7 @@ export function between(interval: Interval | null, figure: (value: number) => st
 }
 
 export function leagueTitle({ world, tasks, label }: League): string {
+  if (world === "all") return `${capital(label)}, ${count(tasks.length, "task")}`;
   return `${capital(world)}, ${count(tasks.length, `${label} task`)}`;
 }
 
@@ -52,6 +53,7 @@ export function leagueFacts({
     `${options.wording} wording`,
     count(options.max_checks ?? 0, "check"),
     count(options.max_calls ?? 0, "call"),
+    ...(options.code ? [`${options.code_seconds} code seconds`] : []),
     `pack ${pack_checksum.slice(0, 8)}`,
     `prompt ${prompt_versions.join(" and ")}`,
     `rules ${rules_version}${old_rules ? ", graded under newer ones" : ""}`,

@@ -10,12 +10,15 @@ export type AnyModel =
   | Sampling
   | Summary
   | Interval
+  | PartSummary
   | Failure
   | Calibration
   | Spread
   | Cell
   | Comparison
   | Pair
+  | Standings
+  | Standing
   | ReportPage
   | RunReport
   | Loss
@@ -39,6 +42,7 @@ export type AnyModel =
 export interface Board {
   leagues: League[];
   differences: string[];
+  standings: Standings[];
 }
 /**
  * Runs with the same pack, tasks, rules, prompt and episode options. Only these are ranked together.
@@ -76,6 +80,10 @@ export interface League {
  *     Checks in an episode, or in each stage of a live one: 10 by default, 5 in the arena style.
  * max_calls
  *     Calls or replies, likewise: 24 by default, 12 in the arena style.
+ * code
+ *     Let the model run Python in a sandbox, with the tool run_python.
+ * code_seconds
+ *     What its programs may use in an episode, or in each stage of a live one.
  */
 export interface EpisodeOptions {
   reward: "dense" | "optimal" | "repaired" | "standard";
@@ -84,6 +92,8 @@ export interface EpisodeOptions {
   wording: string;
   max_checks: number | null;
   max_calls: number | null;
+  code: boolean;
+  code_seconds: number;
 }
 /**
  * Where data comes from. Every pack and export repeats it.
@@ -95,6 +105,7 @@ export interface Source {
 }
 export interface LeagueTask {
   id: string;
+  world: string;
   split: string;
   tier: string;
 }
@@ -124,6 +135,7 @@ export interface Sampling {
  */
 export interface Summary {
   world: string;
+  suite: string | null;
   model: string;
   name: string;
   reward: string;
@@ -140,6 +152,7 @@ export interface Summary {
   by_tier: {
     [k: string]: number;
   };
+  parts: PartSummary[];
   legal: number | null;
   optimal: number | null;
   best_known: number;
@@ -155,6 +168,8 @@ export interface Summary {
   malformed_calls: number;
   input_tokens: number | null;
   output_tokens: number | null;
+  total_input_tokens: number;
+  total_output_tokens: number;
   regraded: number;
   shortened: number;
   mixed: boolean;
@@ -166,6 +181,20 @@ export interface Summary {
 export interface Interval {
   low: number;
   high: number;
+}
+/**
+ * One world's tasks in one part of the suite.
+ */
+export interface PartSummary {
+  part: string;
+  world: string;
+  tasks: number;
+  mean_reward: number;
+  interval: Interval | null;
+  legal: number;
+  optimal: number;
+  input_tokens: number;
+  output_tokens: number;
 }
 export interface Failure {
   task_id: string;
@@ -223,6 +252,28 @@ export interface Pair {
   first: number;
   second: number;
 }
+/**
+ * Players with the same reward and code seconds, on tasks that they have all played.
+ */
+export interface Standings {
+  suite: string;
+  tasks: number;
+  reward: string;
+  rows: Standing[];
+  notes: string[];
+}
+export interface Standing {
+  rank: number;
+  name: string;
+  kind: string;
+  shipped: boolean;
+  mean_reward: number;
+  interval: Interval | null;
+  by_part: {
+    [k: string]: number;
+  };
+  legal: number | null;
+}
 export interface ReportPage {
   report: RunReport;
   changes: Changes[];
@@ -250,10 +301,10 @@ export interface EpisodeKey {
   rollout: number;
 }
 /**
- * The tasks of one tier, level, band of sizes, kind of disruption or wording.
+ * The tasks of one part, tier, level, band of sizes, kind of disruption or wording.
  */
 export interface Slice {
-  facet: "disruption" | "level" | "size" | "tier" | "wording";
+  facet: "disruption" | "level" | "part" | "size" | "tier" | "wording";
   value: string;
   tasks: number;
   mean_reward: number;
@@ -364,6 +415,8 @@ export interface LoggedCall {
   answer: string;
   verdict: Ruling | null;
   stage: number;
+  code: string | null;
+  proposed: boolean;
 }
 /**
  * A verdict in brief. The whole of it can be had again from the plan.

@@ -19,11 +19,15 @@ from replan.evaluate.analysis.comparison import (
     why_not_comparable,
 )
 from replan.evaluate.analysis.graded import GradedRun, run_names
+from replan.evaluate.analysis.result import Result, result_of
 from replan.evaluate.analysis.scores import TaskFacts
+from replan.evaluate.analysis.standings import Standings, standings
 from replan.evaluate.analysis.summary import Summary
 from replan.evaluate.run.log import End, Sampling
+from replan.evaluate.run.resuming import versions
 from replan.grading.rewards import RewardName
 from replan.tasks.ids import is_generated
+from replan.worlds import WORLDS
 
 
 class Cell(Struct, frozen=True, kw_only=True):
@@ -46,8 +50,9 @@ class BoardRow(Struct, frozen=True, kw_only=True):
 
 class LeagueTask(Struct, frozen=True, kw_only=True):
     id: str
+    world: str
     split: str
-    tier: str
+    tier: str  # in the suite, its part
 
 
 class League(Struct, frozen=True, kw_only=True):
@@ -71,9 +76,10 @@ class League(Struct, frozen=True, kw_only=True):
 class Board(Struct, frozen=True, kw_only=True):
     leagues: list[League]
     differences: list[str]  # why runs of one world are in several leagues
+    standings: list[Standings]  # of the suite's runs, among the results that ship
 
 
-def rank(runs: Sequence[GradedRun]) -> Board:
+def rank(runs: Sequence[GradedRun], results: Sequence[Result] = ()) -> Board:
     leagues: dict[object, dict[int, GradedRun]] = defaultdict(dict)
     for position, run in enumerate(runs):
         made, prompts = run.header, tuple(run.summary().prompt_versions)
@@ -87,7 +93,15 @@ def rank(runs: Sequence[GradedRun]) -> Board:
         said.append(
             "Runs are ranked together only if they have the same pack, tasks, prompt and episode options."
         )
-    return Board(leagues=[_league(members) for members in leagues.values()], differences=said)
+    own = [
+        result_of(run, name)
+        for run, name in zip(runs, run_names(runs), strict=True)
+        if run.header.suite and run.summary().complete
+    ]
+    tables = standings(own, results)
+    if own and not tables:
+        said.append("No result that ships has the same tasks, reward and code seconds. See --reward.")
+    return Board(leagues=list(map(_league, leagues.values())), differences=said, standings=tables)
 
 
 def _options(run: GradedRun) -> EpisodeOptions:
@@ -99,6 +113,7 @@ def _league(runs: dict[int, GradedRun]) -> League:
     summaries = {position: run.summary() for position, run in runs.items()}
     order = sorted(runs, key=lambda p: (not summaries[p].complete, -(summaries[p].mean_reward or 0)))
     best = runs[order[0]]
+    tasks = best.results.tasks.values()
     rows = [
         BoardRow(
             run=position,
@@ -114,15 +129,13 @@ def _league(runs: dict[int, GradedRun]) -> League:
         world=best.header.world,
         pack_checksum=best.header.pack_checksum,
         rules_version=best.header.rules_version,
-        old_rules=best.header.rules_version != best.pack.world.rules_version,
+        old_rules=best.header.rules_version != versions(best.packs).rules_version,
         prompt_version=best.summary().prompt_versions[0],
         prompt_versions=best.summary().prompt_versions,
         options=_options(best),
-        sources=list(best.pack.manifest.sources),
-        label=" and ".join(dict.fromkeys(_kind(best, task) for task in best.results.tasks.values())),
-        tasks=[
-            LeagueTask(id=task.id, split=task.split, tier=task.tier) for task in best.results.tasks.values()
-        ],
+        sources=list(dict.fromkeys(source for pack in best.packs for source in pack.manifest.sources)),
+        label=best.summary().suite or " and ".join(dict.fromkeys(map(_kind, tasks))),
+        tasks=[LeagueTask(id=it.id, world=it.world, split=it.split, tier=it.heading) for it in tasks],
         rows=rows,
         comparisons=[
             compare(runs[above], runs[below], (names[above], names[below]))
@@ -133,8 +146,8 @@ def _league(runs: dict[int, GradedRun]) -> League:
     )
 
 
-def _kind(run: GradedRun, task: TaskFacts) -> str:
-    if not is_generated(run.pack.world, task.id):
+def _kind(task: TaskFacts) -> str:
+    if not is_generated(WORLDS[task.world], task.id):
         return task.split
     return f"{task.tier} test" if task.split == "eval" else task.tier
 

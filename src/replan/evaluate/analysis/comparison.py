@@ -1,18 +1,20 @@
 """Two runs side by side, task by task, and the settings in which runs differ."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import fields
 from statistics import fmean
 
 from msgspec import Struct
 
 from replan.core.errors import ReplanError
+from replan.episode.options import EpisodeOptions
 from replan.evaluate.analysis.calibration import TIE
 from replan.evaluate.analysis.graded import GradedRun, run_names
 from replan.evaluate.analysis.intervals import Interval, p_value, paired_interval
 from replan.evaluate.run.log import Sampling, brief, settings
 
 SAMPLING = Sampling.__struct_fields__
-GAME = ("reward", "style", "detail", "wording", "max_checks", "max_calls", "prompt_version", "rules_version")
+GAME = (*(option.name for option in fields(EpisodeOptions)), "prompt_version", "rules_version")
 
 
 class Pair(Struct, frozen=True, kw_only=True):
@@ -38,6 +40,8 @@ class Comparison(Struct, frozen=True, kw_only=True):
 
 def why_not_comparable(first: GradedRun, second: GradedRun) -> str | None:
     """Any two runs whose rewards mean the same can be compared, such as one model with different limits."""
+    if len({(run.header.options.code, run.header.options.code_seconds) for run in (first, second)}) > 1:
+        return "Two runs can be compared only if both are without code, or both have the same code seconds."
     if (first.header.pack_checksum, first.reward) != (second.header.pack_checksum, second.reward):
         return "Two runs can be compared only if they have the same pack and the same reward (see --reward)."
     if not first.results.means.keys() & second.results.means.keys():
@@ -75,15 +79,13 @@ def compare(first: GradedRun, second: GradedRun, names: Sequence[str] = ()) -> C
 
 
 def differences(runs: Sequence[GradedRun], names: Sequence[str], among: Collection[str]) -> list[str]:
-    """A sentence for each of these settings that the runs do not share. A policy has no sampling."""
-    each = [
-        (name, run.header.provider == "policy", _settings(run)) for name, run in zip(names, runs, strict=True)
-    ]
+    """A sentence for each of these settings that the runs do not share. Only a model has sampling."""
+    each = [(name, run.header.endpoint, _settings(run)) for name, run in zip(names, runs, strict=True)]
     said = []
     for setting in among:
         holders: dict[str, tuple[str, list[str]]] = {}  # two long values may begin alike
-        for name, is_policy, values in each:
-            if not (is_policy and setting in SAMPLING):
+        for name, endpoint, values in each:
+            if endpoint or setting not in SAMPLING:
                 holders.setdefault(repr(values[setting]), (brief(values[setting]), []))[1].append(name)
         if len(holders) > 1:
             parts = "; ".join(f"{value} for {', '.join(named)}" for value, named in holders.values())

@@ -8,14 +8,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from replan.core.errors import ReplanError, shown, unknown
+from replan.core.errors import ReplanError, unknown
 from replan.evaluate.analysis.calibration import check_band
 from replan.evaluate.analysis.rows import episode_row
 from replan.evaluate.analysis.scores import Score, score, task_facts
 from replan.evaluate.analysis.summary import Failure, Results, Summary, counted, summarise
 from replan.evaluate.run.folder import RunFolder
 from replan.evaluate.run.log import EpisodeLog
-from replan.evaluate.run.tasks import TASKS, yardsticks
+from replan.evaluate.run.tasks import yardsticks
+from replan.evaluate.suite.parts import part_of
 from replan.grading.grade import Reward
 from replan.grading.rewards import REWARDS, RewardName
 from replan.tasks.task_list import write_task_list
@@ -33,17 +34,17 @@ class GradedRun(RunFolder):
 
     @cached_property
     def results(self) -> Results:
-        results = Results({}, [], [], set())
+        results = Results({}, [], [], set(), Counter())
         # In the pack's order, so that a run that was extended has the interval of one that was not.
-        order = {task_id: position for position, task_id in enumerate(self.pack.ids())}
+        order = {it: position for position, it in enumerate(it for pack in self.packs for it in pack.ids())}
         for task_id in sorted(self.positions, key=lambda task_id: order.get(task_id, 0)):
-            if task_id not in order:
-                raise ReplanError(
-                    f"{self.folder / TASKS} lacks {shown(task_id)}, which the run has played.", "damaged"
-                )
-            task = self.pack.parse(task_id)
-            facts = results.tasks[task_id] = task_facts(task, yardsticks(self.pack, task), self.reward)
+            pack = self.pack_of(task_id)
+            task = pack.parse(task_id)
+            part = part_of(task) if self.header.suite else ""
+            facts = results.tasks[task_id] = task_facts(task, yardsticks(pack, task), self.reward, part)
             for log in self.rollouts(task_id):
+                for reply in log.replies:
+                    results.spent.update(input=reply.input_tokens, output=reply.output_tokens)
                 if log.end == "error":
                     results.failures.append(
                         Failure(task_id=task_id, rollout=log.rollout, error=log.error or "")
@@ -85,7 +86,7 @@ class GradedRun(RunFolder):
 
     def write_band(self, band: tuple[float, float]) -> str:
         """List the training tasks whose mean reward is in the band, ends included, and say where."""
-        check_band(band, self.pack.counts)
+        check_band(band, [split for pack in self.packs for split in pack.counts])
         (low, high), results = band, self.results
         ids = [
             it

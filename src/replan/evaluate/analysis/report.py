@@ -24,8 +24,12 @@ from replan.evaluate.analysis.losses import Cause, LossKind
 from replan.evaluate.analysis.passes import Tries, tries
 from replan.evaluate.analysis.scores import Score, TaskFacts
 from replan.evaluate.analysis.summary import Results, Summary
+from replan.evaluate.suite.parts import PARTS
 
-Facet = Literal["tier", "level", "size", "disruption", "wording"]
+Facet = Literal["part", "tier", "level", "size", "disruption", "wording"]
+
+_OF_A_WORLD: Sequence[Facet] = ("tier", "level", "size", "disruption", "wording")
+_OF_THE_SUITE: Sequence[Facet] = ("part", "level")  # the others do not mean the same in each world
 
 _SIZE_BANDS = 4
 _MOST_CHANGES = 10
@@ -41,7 +45,7 @@ class Loss(Struct, frozen=True, kw_only=True):
 
 
 class Slice(Struct, frozen=True, kw_only=True):
-    """The tasks of one tier, level, band of sizes, kind of disruption or wording."""
+    """The tasks of one part, tier, level, band of sizes, kind of disruption or wording."""
 
     facet: Facet
     value: str
@@ -104,7 +108,7 @@ def run_report(run: GradedRun, position: int, name: str) -> RunReport:
         name=name,
         summary=run.summary(),
         losses=_losses(list(results.by_task.values())),
-        slices=list(_slices(results)),
+        slices=list(_slices(results, _OF_THE_SUITE if run.header.suite else _OF_A_WORLD)),
         checks=check_use(results.scores),
         tokens=token_use(results.scores),
         tries=tries(results),
@@ -122,7 +126,7 @@ def changes(comparison: Comparison) -> Changes:
 
 def _wordings(runs: Sequence[GradedRun]) -> Iterator[WordingRow]:
     several = len({score.wording for run in runs for score in run.scores}) > 1
-    if not several or any(why_not_comparable(runs[0], run) for run in runs):
+    if not several or runs[0].header.suite or any(why_not_comparable(runs[0], run) for run in runs):
         return
     common = [it for it in runs[0].results.means if all(it in run.results.means for run in runs)]
     for run, name in zip(runs, run_names(runs), strict=True):
@@ -163,22 +167,23 @@ def _losses(tasks: Sequence[Sequence[Score]]) -> list[Loss]:
     ]
 
 
-def _slices(results: Results) -> Iterator[Slice]:
+def _slices(results: Results, shown: Sequence[Facet]) -> Iterator[Slice]:
     tasks = [results.tasks[task_id] for task_id in results.by_task]
     sizes = bands((task.size for task in tasks), _SIZE_BANDS)
     mixed = len({score.wording for score in results.scores}) > 1
     # Each value comes with the number that sorts it. A level is a tier too, but is listed once.
     facets: dict[Facet, Callable[[TaskFacts], list[tuple[int, str]]]] = {
+        "part": lambda task: [(PARTS.index(task.part), f"{task.part} {task.world}")],
         "tier": lambda task: [(0, task.tier)] if task.level is None else [],
         "level": lambda task: [] if task.level is None else [(task.level, str(task.level))],
         "size": lambda task: [(band[0], _span(band)) for band in sizes if task.size in band],
         "disruption": lambda task: [(0, kind) for kind in task.disruptions],
         "wording": lambda task: [(0, results.by_task[task.id][0].wording)] * mixed,
     }
-    for facet, values in facets.items():
+    for facet in shown:
         members = defaultdict(list)
         for task in tasks:
-            for value in values(task):
+            for value in facets[facet](task):
                 members[value].append(results.by_task[task.id])
         yield from (_slice(facet, value[1], members[value]) for value in sorted(members))
 

@@ -13,7 +13,8 @@ def episode_row(header: Header, task: TaskFacts, log: EpisodeLog, score: Score |
     return {
         "run": header.title,
         "model": header.model,
-        "world": header.world,
+        "world": task.world,
+        "part": task.part,
         "task_id": log.task_id,
         "rollout": log.rollout,
         "split": task.split,

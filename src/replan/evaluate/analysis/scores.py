@@ -17,6 +17,8 @@ class TaskFacts(Struct, frozen=True, kw_only=True):
     """What a report needs of a task. Those of a live one are of the day as it really ran."""
 
     id: str
+    world: str
+    part: str  # of the suite, or empty
     split: str
     tier: str
     level: int | None
@@ -32,6 +34,11 @@ class TaskFacts(Struct, frozen=True, kw_only=True):
     @property
     def proven(self) -> bool:
         return self.bound == self.optimal_cost
+
+    @property
+    def heading(self) -> str:
+        """Of its column on a board."""
+        return self.part or self.tier
 
 
 class Score(Struct, frozen=True, kw_only=True):
@@ -58,15 +65,17 @@ class Score(Struct, frozen=True, kw_only=True):
     notes: list[str]
 
 
-def task_facts(task: Task, known: Yardsticks, reward: Reward) -> TaskFacts:
+def task_facts(task: Task, known: Yardsticks, reward: Reward, part: str) -> TaskFacts:
     world, whole = task.world, task.whole
     return TaskFacts(
         id=task.id,
+        world=world.name,
+        part=part,
         split=task.split,
         tier=task.tier,
         level=level_of(task.tier),
         size=world.size(whole.public),
-        group=world.group(whole.public),
+        group=f"{world.name} {world.group(whole.public)}",
         disruptions=list(world.disruptions(whole.public)),
         live=task.live,
         optimal_cost=task.costs.optimal_cost,

@@ -14,6 +14,7 @@ from replan.evaluate.analysis.intervals import Interval, interval
 from replan.evaluate.analysis.losses import NO_TOOL
 from replan.evaluate.analysis.scores import Score, TaskFacts
 from replan.evaluate.run.log import SHORTENED, Header
+from replan.evaluate.suite.parts import suite_name
 
 
 class Failure(Struct, frozen=True, kw_only=True):
@@ -22,10 +23,25 @@ class Failure(Struct, frozen=True, kw_only=True):
     error: str
 
 
+class PartSummary(Struct, frozen=True, kw_only=True):
+    """One world's tasks in one part of the suite."""
+
+    part: str
+    world: str
+    tasks: int  # that have a finished episode
+    mean_reward: float
+    interval: Interval | None
+    legal: float
+    optimal: float
+    input_tokens: int  # in all
+    output_tokens: int
+
+
 class Summary(Struct, frozen=True, kw_only=True):
     """Means and shares leave out errors and dead ends, and are None until an episode has finished."""
 
     world: str
+    suite: str | None  # its name, if the run plays it
     model: str
     name: str
     reward: str  # that the plans are graded under
@@ -39,7 +55,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     mean_reward: float | None  # over tasks, of each one's mean
     interval: Interval | None  # None with fewer than two groups
     replanner_reward: float | None  # its mean on the same tasks, if any is live
-    by_tier: dict[str, float]
+    by_tier: dict[str, float]  # for the suite, by part
+    parts: list[PartSummary]
     legal: float | None
     optimal: float | None  # or as cheap as the best known
     best_known: int  # tasks whose reference is not proven
@@ -51,6 +68,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     malformed_calls: int
     input_tokens: float | None  # an episode
     output_tokens: float | None
+    total_input_tokens: int  # errors and dead ends included
+    total_output_tokens: int
     regraded: int
     shortened: int  # errors in which the server dropped part of the conversation
     mixed: bool  # its episodes come from several endpoints or versions of the prompt
@@ -68,6 +87,7 @@ class Results:
     scores: list[Score]
     failures: list[Failure]
     dead_ends: set[tuple[str, int]]  # by task and rollout
+    spent: Counter[str]  # tokens of `input` and `output`
 
     @cached_property
     def by_task(self) -> dict[str, list[Score]]:
@@ -105,6 +125,7 @@ def summarise(header: Header, results: Results, reward: str) -> Summary:
     }
     return Summary(
         world=header.world,
+        suite=suite_name(len(header.tasks), code=header.options.code) if header.suite else None,
         model=header.model,
         name=header.title,
         reward=reward,
@@ -119,6 +140,7 @@ def summarise(header: Header, results: Results, reward: str) -> Summary:
         interval=interval(groups),
         replanner_reward=_replanner([results.tasks[task_id] for task_id in results.means]),
         by_tier=_by_tier(results),
+        parts=list(_parts(results)) if header.suite else [],
         legal=mean(score.legal for score in scores),
         optimal=mean(score.optimal for score in scores),
         best_known=best_known,
@@ -130,6 +152,8 @@ def summarise(header: Header, results: Results, reward: str) -> Summary:
         malformed_calls=sum(score.malformed for score in scores),
         input_tokens=mean(score.input_tokens for score in scores),
         output_tokens=mean(score.output_tokens for score in scores),
+        total_input_tokens=results.spent["input"],
+        total_output_tokens=results.spent["output"],
         regraded=sum(score.regraded for score in scores),
         shortened=shortened,
         mixed=len({(score.endpoint, score.prompt_version) for score in scores}) > 1,
@@ -167,8 +191,28 @@ def _references(best_known: int, records: Mapping[str, int], tasks: Mapping[str,
 def _by_tier(results: Results) -> dict[str, float]:
     tiers = defaultdict(list)
     for task_id, reward in results.means.items():
-        tiers[results.tasks[task_id].tier].append(reward)
+        tiers[results.tasks[task_id].heading].append(reward)
     return {tier: fmean(tiers[tier]) for tier in sorted(tiers)}
+
+
+def _parts(results: Results) -> Iterator[PartSummary]:
+    members = defaultdict(list)
+    for task_id in results.means:
+        members[results.tasks[task_id].part, results.tasks[task_id].world].append(task_id)
+    for (part, world), ids in members.items():
+        scores = [score for task_id in ids for score in results.by_task[task_id]]
+        means = {task_id: results.means[task_id] for task_id in ids}
+        yield PartSummary(
+            part=part,
+            world=world,
+            tasks=len(ids),
+            mean_reward=fmean(means.values()),
+            interval=interval(results.grouped(means)),
+            legal=fmean(score.legal for score in scores),
+            optimal=fmean(score.optimal for score in scores),
+            input_tokens=sum(score.input_tokens for score in scores),
+            output_tokens=sum(score.output_tokens for score in scores),
+        )
 
 
 def _warnings(scores: Sequence[Score], shortened: int, dead_ends: int) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Iterable
 from dataclasses import asdict
 from operator import methodcaller
 
@@ -24,6 +25,7 @@ from replan.evaluate.run.log import (
     Ruling,
     was_shortened,
 )
+from replan.evaluate.suite.parts import options_for
 from replan.grading.grade import simulate
 from replan.sandbox import run
 
@@ -34,9 +36,8 @@ _MOST_BREAKS = 100
 
 class Game:
     def __init__(self, task: Task, rollout: int, header: Header, sandbox: Sandbox = run) -> None:
-        self.episode = Episode(
-            task, **asdict(header.options), sandbox=sandbox, prompted=header.provider != "policy"
-        )
+        options = options_for(task, header.options) if header.suite else header.options
+        self.episode = Episode(task, **asdict(options), sandbox=sandbox, prompted=header.provider != "policy")
         self.replies: list[Reply] = []
         self.refused = False  # whether it ended on a refusal of the key, the model or the address
         self._prompt = self.episode.prompt
@@ -53,13 +54,13 @@ class Game:
                 if was_shortened(self._prompt, self.replies):
                     raise FaultError(SHORTENED)
         except ContextError as error:
-            return self._log(chat, "context_limit", error)
+            return self.log("context_limit", chat.notes, error)
         except FaultError as error:
             self.refused = isinstance(error, SetupError)
-            return self._log(chat, "error", error)
-        return self._log(chat, end)
+            return self.log("error", chat.notes, error)
+        return self.log(end, chat.notes)
 
-    def _log(self, chat: Chat, end: End, error: Exception | None = None) -> EpisodeLog:
+    def log(self, end: End, notes: Iterable[str] = (), error: Exception | None = None) -> EpisodeLog:
         end = "dead_end" if end != "error" and self.episode.dead_end else end
         return EpisodeLog(
             task_id=self.episode.task.id,
@@ -71,7 +72,7 @@ class Game:
             endpoint=self._header.endpoint,
             prompt_version=self._header.prompt_version,
             wording=self.episode.wording,
-            notes=sorted(chat.notes),
+            notes=sorted(notes),
             prompt=self._prompt,
             replies=self.replies,
         )
@@ -101,7 +102,7 @@ class Game:
         for call in reply.calls or [LoggedCall()]:
             carry = _carrier(reply, call, reply.cut_off or drafted)
             step = self.episode.refuse(refusal) if refusal else await self._carried(carry)
-            answered.append(self._as_answered(call))
+            answered.append(self.as_answered(call))
             if mirror:
                 await mirror.repeat(carry, step)
             if step.done:
@@ -114,7 +115,7 @@ class Game:
         )
         return step
 
-    def _as_answered(self, call: LoggedCall) -> LoggedCall:
+    def as_answered(self, call: LoggedCall) -> LoggedCall:
         turn = self.episode.history[-1]
         return replace(
             call,

@@ -23,7 +23,7 @@ _ERRORS_IN_A_ROW = 20  # then the provider is taken to be down, and no more epis
 class Runner:
     run: RunFolder
     header: Header  # with today's endpoint and prompt version, which need not be those that started the run
-    source: Pack  # that the tasks came from
+    sources: Sequence[Pack]  # that the tasks came from
     player: Player
     concurrency: int
     url: str | None
@@ -56,9 +56,9 @@ class Runner:
     async def _work(self, queue: deque[tuple[str, int]]) -> None:
         while queue and self._errors_in_a_row < _ERRORS_IN_A_ROW:
             task_id, rollout = queue.popleft()
-            task = self.run.pack[task_id]
+            task = self.run.task(task_id)
             game = Game(
-                answered(task, self.source) if self.header.plays_the_answers else task, rollout, self.header
+                answered(task, *self.sources) if self.header.plays_the_answers else task, rollout, self.header
             )
             mirror = Mirror(self.url, game.episode, self.retries) if self.url else None
             try:

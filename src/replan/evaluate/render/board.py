@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from replan.evaluate.analysis.board import Board, BoardRow, League
 from replan.evaluate.analysis.calibration import Calibration
 from replan.evaluate.analysis.comparison import Comparison, Pair
+from replan.evaluate.analysis.standings import Standings
 from replan.evaluate.analysis.summary import Summary
 from replan.evaluate.render.blocks import Block, Figures, between, figure
+from replan.evaluate.suite.parts import ALL
 
 _MOST_FAILURES = 10
 _MOST_CALIBRATED = 200
@@ -14,11 +16,14 @@ _MOST_CALIBRATED = 200
 
 def headline_blocks(summary: Summary) -> Iterator[Block]:
     yield (
-        f"{summary.name} on {summary.world}, {summary.reward} reward. "
+        f"{summary.name} on {summary.suite or summary.world}, {summary.reward} reward. "
         f"Tasks: {summary.tasks}. Episodes: {summary.episodes}."
     )
     live = summary.replanner_reward is not None
-    yield Figures(_heads(summary.by_tier, live), [_figures(summary, summary.by_tier, live)], words=0)
+    if summary.suite:
+        yield from _parts(summary)
+    else:
+        yield Figures(_heads(summary.by_tier, live), [_figures(summary, summary.by_tier, live)], words=0)
     yield from filter(None, [summary.references])
     yield f"Endings: {_endings(summary)}."
     yield from (f"Warning: {warning}" for warning in summary.warnings)
@@ -49,7 +54,29 @@ def board_blocks(board: Board) -> Iterator[Block]:
             yield "The rules have changed since these runs. Their plans are graded under today's."
         if league.comparisons:
             yield comparison_figures(league.comparisons)
+    for table in board.standings:
+        yield ""
+        yield f"On the {table.tasks} tasks of the {table.suite}, with the {table.reward} reward:"
+        yield standings_figures(table)
+        yield from table.notes
     yield from board.differences
+
+
+def standings_figures(table: Standings) -> Figures:
+    parts = list(dict.fromkeys(part for row in table.rows for part in row.by_part))
+    rows = [
+        [
+            str(row.rank),
+            row.name + " (yours)" * (not row.shipped),
+            row.kind,
+            figure(row.mean_reward),
+            between(row.interval),
+            *(figure(row.by_part.get(part), ".2f") for part in parts),
+            figure(row.legal, ".0%"),
+        ]
+        for row in table.rows
+    ]
+    return Figures(["#", "Player", "Kind", "Score", "95% interval", *parts, "Legal"], rows, words=3)
 
 
 def pair_figures(comparison: Comparison, pairs: Sequence[Pair]) -> Figures:
@@ -79,13 +106,44 @@ def comparison_figures(comparisons: Sequence[Comparison]) -> Figures:
     return Figures(heads, rows, words=2)
 
 
+def _parts(summary: Summary) -> Iterator[Block]:
+    rows = [
+        [
+            it.part,
+            it.world,
+            str(it.tasks),
+            figure(it.mean_reward),
+            between(it.interval),
+            *(figure(share, ".0%") for share in (it.legal, it.optimal)),
+            *(figure(tokens or None, ",") for tokens in (it.input_tokens, it.output_tokens)),
+        ]
+        for it in summary.parts
+    ]
+    heads = [
+        "Part",
+        "World",
+        "Tasks",
+        "Reward",
+        "95% interval",
+        "Legal",
+        "Optimal",
+        "Tokens in",
+        "Tokens out",
+    ]
+    yield Figures(heads, rows, words=2)
+    yield f"Score: {figure(summary.mean_reward)} (95% interval {between(summary.interval)})."
+    yield f"Tokens spent: {summary.total_input_tokens:,} in, {summary.total_output_tokens:,} out."
+
+
 def _title(league: League) -> str:
     options = league.options
+    code = f", {options.code_seconds:g} code seconds" * options.code
+    tasks = f"{league.world}, {len(league.tasks)} {league.label} tasks of pack {league.pack_checksum[:8]}"
     return (
-        f"{league.world}, {len(league.tasks)} {league.label} tasks of pack {league.pack_checksum[:8]}, "
+        f"{league.label.capitalize() if league.world == ALL else tasks}, "
         f"rules {league.rules_version}, prompt {' and '.join(map(str, league.prompt_versions))}: "
         f"{options.reward} reward, {options.style} style, {options.detail} detail, "
-        f"{options.wording} wording, {options.checks} checks, {options.calls} calls."
+        f"{options.wording} wording, {options.checks} checks, {options.calls} calls{code}."
     )
 
 

@@ -13,6 +13,7 @@ from replan.evaluate.analysis.board import Board, BoardRow, League, rank
 from replan.evaluate.analysis.comparison import compare, why_not_comparable
 from replan.evaluate.analysis.graded import open_runs
 from replan.evaluate.analysis.report import Changes, RunReport, changes, run_report
+from replan.evaluate.analysis.result import read_result
 from replan.evaluate.render.transcript import Transcript, transcript
 from replan.grading.rewards import RewardName
 
@@ -31,8 +32,10 @@ class Pages:
     """The documents under `api/board/`, for the runs as they stood when they were opened."""
 
     def __init__(self, folders: Sequence[Path], reward: RewardName | None = None) -> None:
-        self.runs = open_runs(folders, reward)
-        self.board = rank(self.runs)
+        files = [path for path in folders if path.is_file()]  # results, which have no pages of their own
+        runs = [path for path in folders if path not in files]
+        self.runs = open_runs(runs, reward) if runs or not files else []
+        self.board = rank(self.runs, list(map(read_result, files)))
         self._documents = dict(entry for league in self.board.leagues for entry in self._of(league))
 
     def get(self, path: str, shared: bool = False) -> Document | None:

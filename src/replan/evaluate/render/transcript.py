@@ -53,7 +53,7 @@ class Transcript(Struct, frozen=True, kw_only=True):
 
 def transcript(run: GradedRun, task_id: str, rollout: int, shared: bool) -> Transcript | None:
     """What is `shared` shows no reference plan of a held-out task."""
-    task, log = run.pack[task_id], run.episode(task_id, rollout)
+    task, log = run.task(task_id), run.episode(task_id, rollout)
     if log is None:
         return None
     secret = shared and task.held_out

@@ -4,17 +4,20 @@ Every file appears whole or not at all, so a run can be killed at any moment, an
 """
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from replan.core.errors import ReplanError, whole_number
+from replan.core.errors import ReplanError, shown, whole_number
+from replan.core.task import Task
 from replan.evaluate.run.log import RUN_FORMAT, SHORTENED, EpisodeLog, Header, was_shortened
-from replan.evaluate.run.tasks import read_tasks
+from replan.evaluate.run.tasks import TASKS, read_tasks
+from replan.evaluate.suite import parts as suite
 from replan.files.reading import MB, read_limited
 from replan.files.writing import write_whole
+from replan.tasks.loading import world_pack
 from replan.tasks.pack import Pack
 
 HEADER = "run.json"
@@ -53,7 +56,35 @@ class RunFolder:
     @functools.cached_property
     def pack(self) -> Pack:
         """The tasks as they were played, whatever has become of the pack that they came from."""
-        return read_tasks(self.folder, self.header)
+        header = self.header
+        if header.suite:
+            raise ReplanError("A run of the suite has several packs. Use `packs`, or `task(id)`.", "suite")
+        if header.provider == "agent" and not (self.folder / TASKS).exists():  # it is still playing
+            return world_pack(header.world, header.pack_path).source_of(header.tasks).subset(header.tasks)
+        return read_tasks(self.folder, header)
+
+    @functools.cached_property
+    def packs(self) -> Sequence[Pack]:
+        """Its own pack, or one for each part of the suite."""
+        if not self.header.suite:
+            return [self.pack]
+        packs = suite.suite_packs(code=self.header.options.code)
+        if (self.header.suite, self.header.pack_checksum) != (suite.VERSION, suite.checksum(packs)):
+            raise ReplanError(
+                f"{self.folder} played another suite. Open it with replan {self.header.package_version}.",
+                "other_suite",
+            )
+        return packs
+
+    def pack_of(self, task_id: str) -> Pack:
+        for pack in self.packs:
+            if task_id in pack:
+                return pack
+        raise ReplanError(f"{self.folder / TASKS} lacks {shown(task_id)}, which the run has.", "damaged")
+
+    def task(self, task_id: str) -> Task:
+        """One of its tasks."""
+        return self.pack_of(task_id)[task_id]
 
     def planned(self) -> list[tuple[str, int]]:
         """Every task id and rollout. A task's rollouts are together, which suits a server's prefix cache."""

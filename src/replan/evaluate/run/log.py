@@ -13,13 +13,15 @@ from replan.episode.shortening import is_shortened
 
 RUN_FORMAT = 1
 
+AGENT = "agent"  # the model of an outside agent that has no name
+
 SHORTENED = (
     "The server counted too few tokens, so it shortened the prompt and the model did not see the whole task. "
     "Give the server a longer context."
 )
 
 
-Provider = Literal["policy", "openai", "openai-responses", "anthropic"]
+Provider = Literal["policy", "agent", "openai", "openai-responses", "anthropic"]
 End = Literal[
     "submitted",
     "finished",
@@ -50,12 +52,14 @@ class Header(Struct, frozen=True, kw_only=True):
 
     replan_run: int  # the format's version
     world: str
+    suite: int | None = None  # its version, if the world is `all`
     model: str
     name: str | None = None  # on the board, in place of the model
     provider: Provider
     sampling: Sampling
     options: EpisodeOptions  # with its limits spelled out, as the defaults may change
     pack_checksum: str  # of the whole pack that the tasks come from
+    pack_path: str | None = None  # of an outside agent's own pack, which is read until all is played
     rules_version: int
     prompt_version: int  # this and the rest are as the run started; each episode has its own
     package_version: str

@@ -1,20 +1,23 @@
 """Starting a run in a folder, or going on with the one that is there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import filelock
 from msgspec.structs import replace
 
 from replan.core.errors import ReplanError
 from replan.evaluate.run.folder import EPISODES, HEADER, RunFolder, encoded
-from replan.evaluate.run.log import Header, brief, settings
+from replan.evaluate.run.log import AGENT, Header, brief, settings
 from replan.evaluate.run.tasks import TASKS, gather, readable, write_tasks
+from replan.evaluate.suite import parts as suite
 from replan.files.writing import write_whole
-from replan.tasks.pack import Pack
+from replan.tasks.pack import Pack, source_checksum
 
+_LOCK = ".lock"
 _PROVENANCE = {"started", "server", "package_version", "package_commit"}
 _OF_EACH_EPISODE = {"endpoint", "prompt_version"}
 _MAY_CHANGE = {*_PROVENANCE, *_OF_EACH_EPISODE, "reward"}  # a plan can be graded under any
@@ -23,22 +26,39 @@ _MAY_GROW = {"tasks", "rollouts"}
 Finished = dict[tuple[str, int], str | None]  # the endpoint of each finished episode, by task and rollout
 
 
+class Versions(NamedTuple):
+    """What must stay the same throughout a run. The suite's versions are the sums of its worlds'."""
+
+    pack_checksum: str
+    rules_version: int
+    prompt_version: int
+
+
+def versions(packs: Sequence[Pack]) -> Versions:
+    worlds = {pack.world.name: pack.world for pack in packs}.values()
+    live = {pack.world.name for pack in packs if any(map(pack.is_live, pack.ids()))}
+    return Versions(
+        source_checksum(packs[0]) if len(packs) == 1 else suite.checksum(packs),
+        sum(world.rules_version for world in worlds),
+        sum(max(it.prompt_version, it.live().prompt_version if it.name in live else 0) for it in worlds),
+    )
+
+
 @contextmanager
-def playing(folder: Path, header: Header, pack: Pack, *, resume: bool, named: bool) -> Iterator[Finished]:
+def playing(
+    folder: Path, header: Header, packs: Sequence[Pack], *, resume: bool, named: bool
+) -> Iterator[Finished]:
     """Start, resume or extend the run in this folder, and keep other players out meanwhile.
 
     With `resume`, the user vouches that it is the same player. `named` is whether they chose the folder.
     """
-    folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / HEADER).exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
-        raise ReplanError(
-            f"{folder} holds other files, and no run. Choose a new or empty folder for --out.", "exists"
-        )
+    _make(folder)
+    pack = None if header.suite else packs[0]  # that the run stores
     with _locked(folder):
         old = RunFolder(folder) if (folder / HEADER).exists() else None
         logs = (log for log in old.episodes() if log.end != "error") if old else ()
         origins = {(log.task_id, log.rollout): (log.endpoint, log.prompt_version) for log in logs}
-        if old and origins:
+        if old and (origins or old.header.provider == "agent"):
             _check_same(old, header)
             if not resume:
                 _check_alike(old, header, set(origins.values()))
@@ -47,6 +67,40 @@ def playing(folder: Path, header: Header, pack: Pack, *, resume: bool, named: bo
         else:  # there is nothing to lose, so a mistyped option can be put right
             _start(folder, header, pack, old)
         yield {episode: endpoint for episode, (endpoint, _) in origins.items()}
+
+
+def join(folder: Path, header: Header) -> None:
+    """Start an outside agent's run, unless this very run is there. It is never started again, or extended."""
+    _make(folder)
+    with filelock.FileLock(folder / _LOCK):
+        if not (folder / HEADER).exists():
+            write_whole(folder / HEADER, encoded(header))
+        old, new = settings(RunFolder(folder).header), settings(header)
+    unnamed = {"model"} if header.model == AGENT else set()
+    if differ := [name for name in old if old[name] != new[name] and name not in _PROVENANCE | unnamed]:
+        raise ReplanError(
+            f"The run in {folder} differs in its {', '.join(differ)}. Give the options that it started with, "
+            "or a new --out.",
+            "other_run",
+        )
+
+
+def require_same_game(run: RunFolder) -> None:
+    """For a run that each command opens afresh, perhaps after an upgrade or a change to its pack."""
+    header = run.header
+    if versions(run.packs) != (header.pack_checksum, header.rules_version, header.prompt_version):
+        raise ReplanError(
+            f"The pack, the rules or the prompt have changed since {run.folder} was started, with replan "
+            f"{header.package_version}.",
+            "other_run",
+        )
+
+
+def store_tasks(run: RunFolder) -> None:
+    """Make an outside agent's run whole, once it has nothing left to learn from its tasks."""
+    with filelock.FileLock(run.folder / _LOCK):
+        if not (run.header.suite or (run.folder / TASKS).exists()):
+            write_tasks(run.folder, run.pack, gather(run.pack, None))
 
 
 def set_aside(folder: Path) -> Path | None:
@@ -63,29 +117,38 @@ def set_aside(folder: Path) -> Path | None:
     return kept
 
 
+def _make(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(not file.name.startswith(".") for file in folder.iterdir()) and not (folder / HEADER).exists():
+        raise ReplanError(
+            f"{folder} holds other files, and no run. Choose a new or empty folder for --out.", "exists"
+        )
+
+
 def _locked(folder: Path) -> AbstractContextManager[object]:
     try:
-        return filelock.FileLock(folder / ".lock").acquire(blocking=False)
+        return filelock.FileLock(folder / _LOCK).acquire(blocking=False)
     except filelock.Timeout:
         raise ReplanError(f"Another replan eval is playing {folder}.", "locked") from None
 
 
-def _start(folder: Path, header: Header, pack: Pack, old: RunFolder | None) -> None:
+def _start(folder: Path, header: Header, pack: Pack | None, old: RunFolder | None) -> None:
     same_source = old and old.header.pack_checksum == header.pack_checksum
     kept = readable(folder / TASKS) if same_source else None
-    tasks = gather(pack, kept)  # which may fail, or take hours
+    tasks = gather(pack, kept) if pack else []  # which may fail, or take hours
     for error in (folder / EPISODES).glob("*.json"):
         error.unlink()
     if not same_source:
         (folder / TASKS).unlink(missing_ok=True)
     write_whole(folder / HEADER, encoded(header))  # first, as it marks the folder as ours
-    write_tasks(folder, pack, tasks)
+    if pack:
+        write_tasks(folder, pack, tasks)
 
 
-def _extend(run: RunFolder, header: Header, pack: Pack) -> None:
+def _extend(run: RunFolder, header: Header, pack: Pack | None) -> None:
     added = [task_id for task_id in header.tasks if task_id not in run.positions]
     kept = readable(run.folder / TASKS)
-    if not (kept and all(task_id in kept for task_id in header.tasks)):
+    if pack and not (kept and all(task_id in kept for task_id in header.tasks)):
         write_tasks(run.folder, pack, gather(pack, kept))  # before the header names them
     if added or header.rollouts > run.header.rollouts:
         extended = replace(run.header, tasks=[*run.header.tasks, *added], rollouts=header.rollouts)
@@ -131,6 +194,8 @@ def _check_same(run: RunFolder, header: Header) -> None:
     advice = "Resume it with the same options"
     if "world" not in differ and "rules_version" in differ:
         advice = f"Resume it with replan {run.header.package_version}"
+    elif header.suite or run.header.suite:
+        said = [it for it in said if not it.startswith("pack_checksum")] or ["suite"]
     elif "world" not in differ and "pack_checksum" in differ:
         said, advice = ["pack or level"], f"Resume it with --pack {run.folder / TASKS}"
     elif left_out:  # as after an upgrade, when a level has other tasks
