@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from replan.episode.echoes import NO_REPLY, echoed_arguments, echoed_name
 from replan.episode.episode import Episode
 from replan.evaluate.providers import refusals, streams, wire
 from replan.evaluate.providers.conversation import ApiConversation, HostedModel
@@ -117,11 +118,11 @@ def _echo(
 ) -> dict[str, Any]:
     content = message.get("content")
     if not (isinstance(content, list) and content):
-        content = text if calls or text.strip() else wire.NO_REPLY
+        content = text if calls or text.strip() else NO_REPLY
     echoes = [
         _kept(given)
         | {"id": call.id, "type": "function"}
-        | {"function": {"name": wire.echoed_name(call), "arguments": wire.echoed_arguments(call)}}
+        | {"function": {"name": echoed_name(call.tool), "arguments": echoed_arguments(call.arguments)}}
         for given, call in zip(sent, calls, strict=True)
     ]
     return (

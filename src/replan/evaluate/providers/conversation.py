@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from replan.core.drawer import seeded
+from replan.episode.echoes import NO_REPLY
 from replan.episode.episode import Episode
 from replan.episode.tools import PlanForm, function_tools
 from replan.evaluate.players import ContextError, FaultError, SetupError
@@ -81,7 +82,7 @@ class ApiConversation(ABC):
         try:
             return await self._ask(max_tokens)
         except refusals.GarbledCallError as error:
-            self.messages.append({"role": "assistant", "content": wire.NO_REPLY})
+            self.messages.append({"role": "assistant", "content": NO_REPLY})
             return Reply(garbled=str(error))
 
     async def _ask(self, max_tokens: int | None) -> Reply:

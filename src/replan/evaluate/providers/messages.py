@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from replan.episode.echoes import NO_REPLY, echoed_arguments, echoed_name
 from replan.evaluate.providers import refusals, streams, wire
 from replan.evaluate.providers.conversation import ApiConversation
 from replan.evaluate.run.log import LoggedCall, Reply
@@ -55,8 +56,8 @@ class MessagesConversation(ApiConversation):
             ((use.get("id"), use.get("name"), use.get("input")) for use in uses), len(self.messages)
         )
         for use, call in zip(uses, calls, strict=True):
-            arguments = msgspec.json.decode(wire.echoed_arguments(call))
-            use.update(id=call.id, name=wire.echoed_name(call), input=arguments)
+            arguments = msgspec.json.decode(echoed_arguments(call.arguments))
+            use.update(id=call.id, name=echoed_name(call.tool), input=arguments)
         self.messages.append({"role": "assistant", "content": _echo(message.content, cut_off)})
         return Reply(
             text=wire.text_of(message.blocks("text")),
@@ -89,5 +90,5 @@ def _echo(blocks: list[dict[str, Any]], cut_off: bool) -> list[dict[str, Any]]:
         and not (cut_off and block.get("type") == "thinking" and not block.get("signature"))
     ]
     if not content or content[-1].get("type") not in ("text", "tool_use"):
-        content.append({"type": "text", "text": wire.NO_REPLY})
+        content.append({"type": "text", "text": NO_REPLY})
     return content

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from replan.episode.echoes import NO_REPLY, echoed_arguments, echoed_name
 from replan.episode.episode import Episode
 from replan.evaluate.providers import streams, wire
 from replan.evaluate.providers.conversation import ApiConversation, HostedModel
@@ -64,7 +65,9 @@ class ResponsesConversation(ApiConversation):
             len(self.messages),
         )
         for item, call in zip(sent, calls, strict=True):
-            item.update(call_id=call.id, name=wire.echoed_name(call), arguments=wire.echoed_arguments(call))
+            item.update(
+                call_id=call.id, name=echoed_name(call.tool), arguments=echoed_arguments(call.arguments)
+            )
         reply = Reply(
             text=wire.text_of(whole.items("message")),
             reasoning=wire.text_of(whole.items("reasoning")),
@@ -82,4 +85,4 @@ def _echo(output: list[dict[str, Any]], with_calls: bool) -> list[dict[str, Any]
     items = [item for item in output if with_calls or item.get("type") != "function_call"]
     while items and items[-1].get("type") == "reasoning":
         items.pop()
-    return items or [{"role": "assistant", "content": wire.NO_REPLY}]
+    return items or [{"role": "assistant", "content": NO_REPLY}]

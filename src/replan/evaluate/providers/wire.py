@@ -6,14 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-import msgspec
-
 from replan.core.plans import compact
-from replan.episode.calls import read_tool, too_deep
-from replan.episode.tools import TOOL_HELP
 from replan.evaluate.run.log import LoggedCall
-
-NO_REPLY = "(no reply)"  # stands in for a blank reply, which many servers refuse to take back
 
 _DECODER = json.JSONDecoder(
     parse_constant=str, parse_int=lambda digits: int(digits) if len(digits) < 100 else digits, strict=False
@@ -79,16 +73,3 @@ def written_calls(sent: Iterable[tuple[object, object, object]], turn: int) -> l
         text = arguments if isinstance(arguments, str) else compact({} if arguments is None else arguments)
         calls[call_id] = LoggedCall(id=call_id, tool=name if isinstance(name, str) else None, arguments=text)
     return list(calls.values())
-
-
-def echoed_name(call: LoggedCall) -> str:
-    return read_tool(call.tool, TOOL_HELP) or re.sub(r"[^A-Za-z0-9_-]", "_", call.tool or "_")[:64]
-
-
-def echoed_arguments(call: LoggedCall) -> str:
-    """Servers parse old calls to fill their chat template, and fail on one that is not a plain object."""
-    try:
-        arguments = msgspec.json.decode(call.arguments or "", type=dict[str, Any])
-    except (msgspec.DecodeError, RecursionError):
-        return "{}"
-    return "{}" if too_deep(arguments) else str(call.arguments)
