@@ -214,6 +214,7 @@ def test_a_task_that_would_not_fit_is_passed_over_and_named(export, tmp_path):
         ("--image me/replan --max-calls 5000", "tool_calls_total"),
         ("--image me/replan --max-calls 1", "example actions"),
         ("--image me/replan --max-calls 200 --max-checks 100", "32768 tokens"),
+        ("--image me/replan --code --code-seconds 31", "code seconds"),
         ("--image me/replan --split eval", "eval"),
     ],
 )

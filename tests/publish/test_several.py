@@ -40,6 +40,12 @@ def test_a_list_may_mix_worlds_and_is_still_kept_from_held_out_tasks(export, tmp
             export("all", "--tasks", listed, "--task", more, "--prompts", tmp_path / "prompts.jsonl")
 
 
+def test_a_world_that_lacks_the_split_is_left_out(export, tmp_path):
+    export("all", "--split", "hard", "--limit", 1, "--harbor", tmp_path / "out")
+    having = {world for world in ("rail", "port", "network") if "hard" in replan.load_pack(world).splits}
+    assert {path.name.partition("-")[0] for path in tmp_path.glob("out/*/")} == having
+
+
 @pytest.mark.slow
 def test_a_count_holds_for_each_world_and_level(export, tmp_path):
     flags = ["--level", "0-1,0", "--count", 1, "--seed", 7]

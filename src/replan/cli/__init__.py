@@ -25,7 +25,7 @@ _COMMANDS = {
     "board": ("runs:board", "Compare evaluation runs."),
     "report": ("runs:report", "Say where a run's reward went."),
     "verify": ("verify", "Replay every task against a server, and check its rewards."),
-    "export": ("export", "Write prompts, conversations, an Arena submission or a Space."),
+    "export": ("export", "Write prompts, conversations, Harbor tasks, an Arena submission or a Space."),
     "mcp": ("agents:mcp", "Let an agent play over MCP on stdio, and record a run."),
 }
 

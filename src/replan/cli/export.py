@@ -17,6 +17,7 @@ from replan.grading.rewards import RewardName
 from replan.integrations._common import TRAINING_REWARD
 from replan.publish.arena import ArenaEntry, write_arena
 from replan.publish.folders import build_arguments
+from replan.publish.harbor import write_harbor
 from replan.publish.prompts import write_prompts
 from replan.publish.sft import write_sft
 from replan.publish.sft.from_run import write_sft_from_run
@@ -46,7 +47,10 @@ class ExportedTasks(Selection):
 
     def of(self, packs: Sequence[Pack], at_levels: Sequence[int]) -> list[Pack]:
         """The chosen tasks of each world. A count or a limit holds for each world and level."""
-        parts = [Selection(**vars(self) | {"level": level}) for level in at_levels or [None]]
+        flags = [vars(self) | {"level": level} for level in at_levels] or [vars(self)]
+        parts = [Selection(**it) for it in flags]
+        if not at_levels:  # as in `serve all`, a world that lacks the split is left out
+            packs = [pack for pack in packs if self.split in pack.splits] or packs
         if self.task or self.tasks:
             return self._listed(packs, parts[0])
         return [pack.subset([it for part in parts for it in part.for_training(pack).ids()]) for pack in packs]
@@ -113,10 +117,11 @@ def command(
     prompts: File = None,
     episodes: File = None,
     sft: File = None,
+    harbor: Folder = None,
     arena: Folder = None,
     space: Folder = None,
     shown: Annotated[SftFlags | None, Parameter(name="*", group="With --sft")] = None,
-    image: ForArena = None,
+    image: str | None = None,
     name: ForArena = None,
     dataset: ForArena = None,
     source: ForArena = None,
@@ -127,7 +132,7 @@ def command(
     given: Annotated[ExportedOptions | None, Parameter(name="*")] = None,
     json: JsonFlag = False,
 ) -> None:
-    """Write prompts, conversations, an Arena submission or a Space.
+    """Write prompts, conversations, Harbor tasks, an Arena submission or a Space.
 
     Parameters
     ----------
@@ -139,12 +144,15 @@ def command(
         The same for whole episodes with checks, through verl's agent loop.
     sft
         A JSON Lines file of conversations that check and then submit the reference's plan.
+    harbor
+        A folder of Harbor tasks, for an agent with a shell.
     arena
         A folder with an OpenEnv Arena submission and its dataset. Needs --image.
     space
         A folder to upload as a Hugging Face Space.
     image
-        The public image that the Arena runs, as in ghcr.io/owner/name:tag.
+        The public image that the Arena runs, as in ghcr.io/owner/name:tag. With --harbor, one image for
+        all tasks, which you build from the folder's Dockerfile.
     name
         The submission's id and name: by default replan-WORLD, with a digest of the export in the id.
     dataset
@@ -157,8 +165,10 @@ def command(
         By default repaired, the one to train on. A Space, like any server, pays standard.
     """
     given, which, shown = given or ExportedOptions(), which or ExportedTasks(), shown or SftFlags()
-    if (arena and not image) or (not arena and (image or name or dataset or source)):
-        raise _clash("--arena needs --image. That flag, --name, --dataset and --source need --arena.")
+    if (bool(arena) != bool(image) and not harbor) or (not arena and (name or dataset or source)):
+        raise _clash(
+            "--arena needs --image, which --harbor also takes. --name, --dataset and --source need --arena."
+        )
     worlds, chooses_tasks = _worlds(world), which != ExportedTasks() or level is not None
     if len(worlds) > 1 and (pack or arena or space or shown.from_run):
         raise _clash("--pack, --arena, --space and --from-run each go with one world.")
@@ -168,7 +178,7 @@ def command(
     options = replace(
         EpisodeOptions(**vars(given)), reward=reward or ("standard" if space else TRAINING_REWARD)
     )
-    report: dict[str, Any] = {"path": str(prompts or episodes or sft or arena or space)}
+    report: dict[str, Any] = {"path": str(prompts or episodes or sft or harbor or arena or space)}
     if sft and shown.from_run and shown.min_reward is not None:
         run, least = shown.from_run, shown.min_reward
         written = write_sft_from_run(sft, worlds[0], run, least, turns=shown.turns, model=shown.model)
@@ -180,6 +190,8 @@ def command(
         return _report_sft(report, written, shown, json)
     if rows := prompts or episodes:
         write_prompts(rows, chosen, options, pack, episodes=not prompts)
+    elif harbor:
+        write_harbor(harbor, chosen, options, image)
     elif space:
         write_space(space, opened[0], options)
     elif arena and image:

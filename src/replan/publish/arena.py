@@ -16,9 +16,11 @@ from replan.episode.wordings import require_prompt
 from replan.files.writing import new_folder
 from replan.publish.arena_tasks import ArenaChoice, choose
 from replan.publish.folders import require_public_wording, write_card
-from replan.publish.submission import ArenaSubmission, ArenaTask
+from replan.publish.submission import MAX_TOOL_SECONDS, ArenaSubmission, ArenaTask
 from replan.tasks.pack import Pack
 from replan.tasks.selection import require_training
+
+_MOST_CODE_SECONDS = MAX_TOOL_SECONDS // 4  # a counted second may take several on a slow machine
 
 _EXAMPLE_ACTIONS: list[dict[str, Any]] = [
     {"tool": "check_plan", "plan": []},
@@ -56,19 +58,24 @@ def write_arena(
     """Write the folder, with up to 50 of the tasks in `ids` in the submission."""
     require_public_wording(pack, options)
     _require_servable(pack, ids)
+    if options.code_seconds > _MOST_CODE_SECONDS:
+        raise ReplanError(
+            f"The Arena waits {MAX_TOOL_SECONDS} s for a call, so give at most "
+            f"{_MOST_CODE_SECONDS} code seconds.",
+            "unfit_for_arena",
+        )
     from replan.serve.protocol.arena import schema
 
     with new_folder(folder) as unfinished:
         served = schema()
-        choice = choose([require_prompt(pack[it]) for it in ids], options, served["action"])
+        choice = choose([require_prompt(pack[it], options.code) for it in ids], options, served["action"])
         name = entry.name or f"replan-{pack.world.name}"
         submission = ArenaSubmission(
             submission_id=entry.name or f"{name}-{_digest(pack, choice, options, entry)}",
             name=name,
             image=entry.image,
             schema=served,
-            # One more call than the episode allows, for the `finish_action` that the Arena may send.
-            tasks=[ArenaTask(task_id=task.id, tool_calls_total=options.calls + 1) for task in choice.tasks],
+            tasks=[_limits(task, options) for task in choice.tasks],
             example_actions=_EXAMPLE_ACTIONS,
             finish_action={"tool": "finish"},
             server_port=8000,
@@ -99,6 +106,12 @@ def _require_servable(pack: Pack, ids: list[str]) -> None:
             )
 
 
+def _limits(task: Task, options: EpisodeOptions) -> ArenaTask:
+    """One more call than the episode allows, for the `finish_action` that the Arena may send."""
+    waits = MAX_TOOL_SECONDS if options.code else 60
+    return ArenaTask(task_id=task.id, tool_calls_total=options.calls + 1, tool_wall_s=waits)
+
+
 def _digest(pack: Pack, choice: ArenaChoice, options: EpisodeOptions, entry: ArenaEntry) -> str:
     """The Arena tells submissions apart by their ids, so only the very same export has the same one."""
     ids = [task.id for task in choice.tasks]
@@ -117,7 +130,7 @@ def _rehearse(task: Task, options: EpisodeOptions) -> None:
 
 
 def _write_dataset(folder: Path, pack: Pack, options: EpisodeOptions, chosen: set[str]) -> None:
-    tasks = [task for task in pack if not (task.held_out or task.world.too_long(task.public))]
+    tasks = [it for it in pack if not it.held_out and (options.code or not it.world.too_long(it.public))]
     with (folder / "tasks.jsonl").open("wb") as lines:
         for task in tasks:
             row = {
@@ -140,4 +153,4 @@ def _write_dataset(folder: Path, pack: Pack, options: EpisodeOptions, chosen: se
         chosen=len(chosen),
         checksum=pack.manifest.checksum,
     )
-    write_card(folder, pack, header, body)
+    write_card(folder, [pack], header, body)

@@ -68,7 +68,7 @@ def write_space(folder: Path, pack: Pack, options: EpisodeOptions) -> None:
         if any(pack.for_split(split).manifest.replan_pack == BEST_KNOWN_PACK_FORMAT for split in pack.splits):
             reference = "the best known plan, which is not a proven optimum on every task"
         write_card(
-            unfinished, pack, header, _CARD.format(title=world.title, counts=counts, reference=reference)
+            unfinished, [pack], header, _CARD.format(title=world.title, counts=counts, reference=reference)
         )
 
 

@@ -10,6 +10,7 @@ from replan.core.errors import ReplanError, shown
 
 MAX_TASKS = 50
 MAX_TOKENS = 32_768
+MAX_TOOL_SECONDS = 120
 
 # A first part with a dot in it names a registry. Without one, the image is on Docker Hub.
 _IMAGE = re.compile(
@@ -26,7 +27,7 @@ class ArenaTask(Struct, frozen=True, kw_only=True):
     reset_wall_s: Annotated[int, Meta(ge=120, le=300)] = 120
     rollout_wall_s: Annotated[int, Meta(le=3600)] = 3000
     verifier_wall_s: Annotated[int, Meta(le=1800)] = 120
-    tool_wall_s: Annotated[int, Meta(le=120)] = 60
+    tool_wall_s: Annotated[int, Meta(le=MAX_TOOL_SECONDS)]
     tool_calls_total: Annotated[int, Meta(le=1024)]
     tool_calls_per_minute: Annotated[int, Meta(le=60)] = 60
     completion_tokens: Tokens = MAX_TOKENS  # observations count too

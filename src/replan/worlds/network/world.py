@@ -55,8 +55,7 @@ class NetworkWorld(World[NetworkTask, NetworkVerdict]):
     )
     pack_path = Path(__file__).parent / "data" / "tasks.jsonl.gz"
 
-    def simulate(self, task: NetworkTask, entries: list[object]) -> NetworkVerdict:
-        return simulate(task, entries)
+    simulate = staticmethod(simulate)
 
     def gap_k(self, task: NetworkTask) -> int:
         return task.gap_k

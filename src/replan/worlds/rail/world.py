@@ -17,8 +17,8 @@ from replan.core.task import Reference
 from replan.core.wording import Wording
 from replan.core.world import World
 from replan.worlds.kit.wording import wordings
-from replan.worlds.rail.model.plan import ENTRY_SCHEMA, read_orders
-from replan.worlds.rail.model.simulator import simulate
+from replan.worlds.rail.model.plan import ENTRY_SCHEMA
+from replan.worlds.rail.model.simulator import simulate_entries
 from replan.worlds.rail.model.task import RailTask
 from replan.worlds.rail.model.verdict import RailVerdict
 from replan.worlds.rail.plans import shortcuts
@@ -48,6 +48,7 @@ class RailWorld(World[RailTask, RailVerdict]):
     policies = POLICIES
     pack_path = Path(__file__).parent / "data" / "tasks.jsonl.gz"
 
+    simulate = staticmethod(simulate_entries)
     rules_text = staticmethod(rules.rules_text)
     situation_text = staticmethod(situation.situation_text)
     example_plan = staticmethod(situation.example_plan)
@@ -57,9 +58,6 @@ class RailWorld(World[RailTask, RailVerdict]):
     check_lines = staticmethod(check.check_lines)
     working = staticmethod(working)
     follow_prompt = staticmethod(shortcuts.follow_prompt)
-
-    def simulate(self, task: RailTask, entries: list[object]) -> RailVerdict:
-        return simulate(task, *read_orders(task, entries))
 
     def gap_k(self, task: RailTask) -> int:
         return task.rules.gap_k

@@ -11,8 +11,13 @@ from replan.worlds.rail.model.continuity import Continuity
 from replan.worlds.rail.model.layout import Duty, TrainPath
 from replan.worlds.rail.model.motion import Course, Times, move
 from replan.worlds.rail.model.occupancy import occupancy
+from replan.worlds.rail.model.plan import read_orders
 from replan.worlds.rail.model.task import RailTask
 from replan.worlds.rail.model.verdict import Journey, Order, RailVerdict, RailViolation, Stay
+
+
+def simulate_entries(task: RailTask, entries: list[object]) -> RailVerdict:
+    return simulate(task, *read_orders(task, entries))
 
 
 def simulate(task: RailTask, orders: Mapping[str, Order], problems: Sequence[str] = ()) -> RailVerdict:
