@@ -10,7 +10,7 @@ from replan.core.errors import ReplanError
 from replan.core.solving import Solution
 from replan.core.task import Task
 from replan.episode.episode import Episode, Step
-from replan.evaluate.api import load_run, run_eval
+from replan.evaluate.api import load_run, run_eval, run_program
 from replan.grading.explain import Explanation, explain
 from replan.grading.grade import Grade, grade
 from replan.grading.repair import Repair, repair
@@ -45,6 +45,7 @@ __all__ = [
     "policy",
     "repair",
     "run_eval",
+    "run_program",
     "solve",
     "tools",
 ]

@@ -56,6 +56,7 @@ def good_arguments(task):
         "policies": {"world": "port"},
         "policy": {"task": task, "name": "greedy"},
         "repair": {"task": task, "plan": plan},
+        "run_program": {"world": "port", "code": "pass"},
         "solve": {"task": task, "workers": 1},
         "tools": {"world": "port", "form": "list"},
     }

@@ -27,7 +27,8 @@ TaskOptions = Annotated[Selection, Parameter(name="*", group="Tasks", negative="
 def command(
     world: WorldOrAll,
     *,
-    model: str,
+    model: str | None = None,
+    program: Path | None = None,
     quick: Quick = False,
     name: str | None = None,
     out: Path | None = None,
@@ -35,7 +36,7 @@ def command(
     resume: Flag = False,
     rollouts: int = 1,
     band: Band = None,
-    concurrency: int = 8,
+    concurrency: int | None = None,
     url: str | None = None,
     pack: PackPath = None,
     json: JsonFlag = False,
@@ -44,12 +45,14 @@ def command(
     sampling: Annotated[SamplingFlags, Parameter(name="*", group="Sampling")] = SamplingFlags(),  # noqa: B008
     episode: Annotated[EpisodeFlags, Parameter(name="*", group="Episode")] = EpisodeFlags(),  # noqa: B008
 ) -> None:
-    """Play tasks with a model or a built-in policy. If it is stopped, run it again to play the rest.
+    """Play tasks with a model, a policy or a program. If it is stopped, run it again to play the rest.
 
     Parameters
     ----------
     model
         The provider's name for a model, or a built-in policy such as greedy, follow-checks or optimum.
+    program
+        A Python file to run on every task, in the sandbox, in place of a model. Its last proposal counts.
     name
         The run's name, such as a checkpoint's. By default the model.
     out
@@ -61,7 +64,7 @@ def command(
     rollouts
         Episodes for each task. With several, training tasks that give a signal are listed in RUN/signal.txt.
     concurrency
-        Episodes at a time.
+        Episodes at a time. By default 8, or for a program one on each core.
     url
         Play against this replan server, instead of in process.
     """
@@ -69,6 +72,7 @@ def command(
         run = run_eval(
             world,
             model,
+            program=program,
             quick=quick,
             name=name,
             out=out,

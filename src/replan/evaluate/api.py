@@ -4,25 +4,28 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from msgspec import structs
 
 from replan.core.errors import ReplanError, shown, unknown, whole_number
-from replan.episode.options import EpisodeOptions
+from replan.episode.options import CODE_SECONDS, EpisodeOptions
 from replan.episode.wordings import require_wording
 from replan.evaluate.analysis.calibration import check_band
 from replan.evaluate.analysis.graded import GradedRun
 from replan.evaluate.analysis.report import run_report
 from replan.evaluate.analysis.summary import counted
 from replan.evaluate.play.flags import Connection, EpisodeFlags, SamplingFlags
+from replan.evaluate.programs.result import ProgramResult, try_program
+from replan.evaluate.programs.trial import checked_source
 from replan.evaluate.run.folder import HEADER, check_size
 from replan.evaluate.run.log import EpisodeLog
 from replan.evaluate.suite.parts import ALL
 from replan.grading.grade import Reward
 from replan.tasks.loading import world_pack
+from replan.tasks.pool import CORES
 from replan.tasks.selection import Selection
 from replan.worlds import WORLDS
 
@@ -46,8 +49,9 @@ class Run(GradedRun):
 
 def run_eval(
     world: str,
-    model: str,
+    model: str | None = None,
     *,
+    program: Where | None = None,
     quick: bool = False,
     name: str | None = None,
     out: Where | None = None,
@@ -55,14 +59,14 @@ def run_eval(
     resume: bool = False,
     rollouts: int = 1,
     band: tuple[float, float] | None = None,
-    concurrency: int = 8,
+    concurrency: int | None = None,
     url: str | None = None,
     pack: Where | None = None,
     on_note: Callable[[str], object] = lambda _: None,
     on_episode: Callable[[EpisodeLog, int, int], object] = lambda *_: None,
     **options: Any,
 ) -> Run:
-    """Play tasks with a model or a built-in policy, as `replan eval` does, and return the run.
+    """Play tasks with a model, a policy or a program's file, as `replan eval` does, and return the run.
 
     The world "all" is the suite. Each of that command's options is a keyword, such as `level=0` or
     `base_url=...`. A provider's failures raise nothing: `summary().complete` is then false, and the same call
@@ -89,7 +93,7 @@ def run_eval(
     """
     # Here, so that importing replan loads no client of a provider or a server.
     from replan.client.session import world_url
-    from replan.evaluate.play.choices import choose_player, choose_tasks, new_header, require_prompts
+    from replan.evaluate.play import choices
     from replan.evaluate.play.runner import Runner
     from replan.evaluate.play.served import served_game
     from replan.evaluate.run.resuming import playing, set_aside
@@ -98,14 +102,17 @@ def run_eval(
     selection, connection, sampling, episode = _grouped(
         options | {"reward": None} if callable(reward) else options
     )
-    whole_number(concurrency, "--concurrency", 1)
+    file = None if program is None else _path(program, "program")
+    model, code = choices.name_and_code(model, file, episode.code)
+    episode = replace(episode, code=True) if code else episode
+    concurrency = _concurrency(concurrency, CORES if code else 8)
     if fresh and resume:
         raise ReplanError("Choose either --fresh or --resume.", "clashing_options")
     path = None if pack is None else _path(pack, "pack")
     asked = {option: value for option, value in vars(episode).items() if value is not None}
     rules = EpisodeOptions(**asked)
     if not url:
-        packs = choose_tasks(world, selection, rules, quick, path)
+        packs = choices.choose_tasks(world, selection, rules, quick, path)
     elif world == ALL or quick:
         raise ReplanError("The suite is played in process, so it takes no --url.", "clashing_options")
     else:
@@ -116,11 +123,10 @@ def run_eval(
     check_size(sum(map(len, packs)), rollouts)
     if band:
         check_band(band, [split for it in packs for split in it.counts])
-    player, header = choose_player(
-        new_header(model, name, packs, rules, rollouts, url), packs, connection, sampling.sampling()
-    )
+    header = structs.replace(choices.new_header(model, name, packs, rules, rollouts, url), program=code)
+    player, header = choices.choose_player(header, packs, connection, sampling.sampling())
     if header.provider != "policy":
-        require_prompts(packs, rules)
+        choices.require_prompts(packs, rules)
     label = ("quick" if quick else "suite") if header.suite else selection.label(packs[0])
     usual = Path("runs", re.sub(r"[^\w.]+", "-", f"{world}-{label}{'-code' * rules.code}-{header.title}"))
     folder = usual if out is None else _path(out, "out")
@@ -151,6 +157,46 @@ def run_eval(
     return run
 
 
+def run_program(
+    world: str,
+    code: str,
+    *,
+    code_seconds: float = CODE_SECONDS,
+    reward: Reward = "standard",
+    pack: Where | None = None,
+    concurrency: int | None = None,
+    **tasks: Any,
+) -> ProgramResult:
+    """Score a program as `replan eval --program` does, on all cores, and write nothing.
+
+    The result has `mean_reward`, `by_budget` (the same by code seconds) and `tasks`. Each of those has its
+    `task_id`, `reward`, `by_budget`, `grade`, `output`, `end` and `seconds`. No failure of the program is
+    raised.
+
+    Parameters
+    ----------
+    code
+        The program's source.
+    tasks
+        Any of `replan eval`'s choices of tasks, such as `split="train", limit=20`. By default `eval`, which
+        a search should keep for its end.
+
+    Examples
+    --------
+    >>> result = replan.run_program("rail", "print(task['rules']['turn_min']); propose([])", limit=1)
+    >>> list(result.by_budget), result.tasks[0].output.strip(), result.tasks[0].grade.legal
+    ([0.1, 0.3, 1.0, 3.0, 10.0], '4', False)
+    """
+    source, threads = checked_source(code), _concurrency(concurrency, CORES)
+    options = EpisodeOptions(code=True, code_seconds=code_seconds)
+    chosen = _selection(tasks).for_testing(world_pack(world, None if pack is None else _path(pack, "pack")))
+    return try_program(source, chosen, options, reward, threads)
+
+
+def _concurrency(asked: int | None, usual: int) -> int:
+    return whole_number(usual if asked is None else asked, "--concurrency", 1)
+
+
 def _grouped(options: dict[str, Any]) -> tuple[Selection, Connection, SamplingFlags, EpisodeFlags]:
     groups = (Selection, Connection, SamplingFlags, EpisodeFlags)
     group_of = {field.name: group for group in groups for field in fields(group)}
@@ -159,17 +205,23 @@ def _grouped(options: dict[str, Any]) -> tuple[Selection, Connection, SamplingFl
         if name not in group_of:
             raise unknown("option", name, group_of)
         given[group_of[name]][name] = value
-    chosen = given[Selection]
-    if isinstance(chosen.get("task"), str):
-        chosen["task"] = (chosen["task"],)
-    if chosen.get("tasks") is not None:
-        chosen["tasks"] = _path(chosen["tasks"], "tasks")
     return (
-        Selection(**chosen),
+        _selection(given[Selection]),
         Connection(**given[Connection]),
         SamplingFlags(**given[SamplingFlags]),
         EpisodeFlags(**given[EpisodeFlags]),
     )
+
+
+def _selection(chosen: dict[str, Any]) -> Selection:
+    names = [field.name for field in fields(Selection)]
+    for name in chosen.keys() - names:
+        raise unknown("option", name, names)
+    if isinstance(chosen.get("task"), str):
+        chosen["task"] = (chosen["task"],)
+    if chosen.get("tasks") is not None:
+        chosen["tasks"] = _path(chosen["tasks"], "tasks")
+    return Selection(**chosen)
 
 
 def load_run(path: Where, reward: Reward | None = None) -> Run:

@@ -1,7 +1,7 @@
 """What the loop needs of whoever plays, and the built-in policies as players."""
 
 import asyncio
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -61,6 +61,11 @@ class _PolicyChat:
 
     async def reply(self, answered: list[LoggedCall], max_tokens: int | None) -> Reply:
         tool, plan = await asyncio.to_thread(next_call, self.episode, self.name)
-        if self.episode.options.style == "arena":
-            return Reply(text=compact({"tool": tool, "plan": plan}))
-        return Reply(calls=[LoggedCall(tool=tool, arguments=compact({"plan": plan}))])
+        return calling(self.episode, tool, {"plan": plan})
+
+
+def calling(episode: Episode, tool: str, arguments: Mapping[str, object]) -> Reply:
+    """The reply that makes this call, in the episode's style."""
+    if episode.options.style == "arena":
+        return Reply(text=compact({"tool": tool, **arguments}))
+    return Reply(calls=[LoggedCall(tool=tool, arguments=compact(arguments))])

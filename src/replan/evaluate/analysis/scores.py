@@ -52,6 +52,7 @@ class Score(Struct, frozen=True, kw_only=True):
     optimal: bool  # or as cheap as the best known
     record: bool
     cost: int | None
+    by_budget: dict[float, float | None]  # a program's reward by code seconds; None at a dead end
     causes: dict[Cause, float]
     drafting: Drafting
     regraded: bool  # the log says that it was paid something else
@@ -94,6 +95,13 @@ def replayed(task: Task, log: EpisodeLog, reward: Reward) -> Episode:
     return episode
 
 
+def _earned(task: Task, plans: list[str], reward: Reward) -> float | None:
+    episode = Episode(task, reward=reward, prompted=False)
+    for plan in plans:
+        episode.submit(plan)
+    return None if episode.dead_end else episode.reward
+
+
 def score(
     task: Task, facts: TaskFacts, log: EpisodeLog, reward: Reward, played: EpisodeOptions
 ) -> Score | None:
@@ -113,6 +121,10 @@ def score(
         optimal=cost is not None and cost <= task.costs.optimal_cost,
         record=task.costs.beaten_by(cost),
         cost=cost,
+        by_budget={
+            it.seconds: episode.reward if it.plans is None else _earned(task, it.plans, reward)
+            for it in log.budgets
+        },
         causes=causes(log, grade, facts.optimal_terms, played.style),
         drafting=drafting(log, task.world.plan_format),
         regraded=reward == played.reward and (log.reward is None or abs(episode.reward - log.reward) > 1e-9),

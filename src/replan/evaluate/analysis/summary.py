@@ -37,6 +37,13 @@ class PartSummary(Struct, frozen=True, kw_only=True):
     output_tokens: int
 
 
+class BudgetReward(Struct, frozen=True, kw_only=True):
+    """What a program earns from the plans that stood at so many code seconds."""
+
+    seconds: float
+    mean_reward: float | None
+
+
 class Summary(Struct, frozen=True, kw_only=True):
     """Means and shares leave out errors and dead ends, and are None until an episode has finished."""
 
@@ -56,6 +63,7 @@ class Summary(Struct, frozen=True, kw_only=True):
     interval: Interval | None  # None with fewer than two groups
     replanner_reward: float | None  # its mean on the same tasks, if any is live
     by_tier: dict[str, float]  # for the suite, by part
+    by_budget: list[BudgetReward]  # empty unless a program is the player
     parts: list[PartSummary]
     legal: float | None
     optimal: float | None  # or as cheap as the best known
@@ -140,6 +148,7 @@ def summarise(header: Header, results: Results, reward: str) -> Summary:
         interval=interval(groups),
         replanner_reward=_replanner([results.tasks[task_id] for task_id in results.means]),
         by_tier=_by_tier(results),
+        by_budget=list(_by_budget(results)),
         parts=list(_parts(results)) if header.suite else [],
         legal=mean(score.legal for score in scores),
         optimal=mean(score.optimal for score in scores),
@@ -193,6 +202,12 @@ def _by_tier(results: Results) -> dict[str, float]:
     for task_id, reward in results.means.items():
         tiers[results.tasks[task_id].heading].append(reward)
     return {tier: fmean(tiers[tier]) for tier in sorted(tiers)}
+
+
+def _by_budget(results: Results) -> Iterator[BudgetReward]:
+    for seconds in sorted({seconds for score in results.scores for seconds in score.by_budget}):
+        tasks = (mean(score.by_budget.get(seconds) for score in it) for it in results.by_task.values())
+        yield BudgetReward(seconds=seconds, mean_reward=mean(tasks))
 
 
 def _parts(results: Results) -> Iterator[PartSummary]:

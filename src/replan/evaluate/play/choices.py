@@ -17,6 +17,7 @@ from replan.episode.policies import OPTIMUM, REPLANNER, baseline_names
 from replan.episode.wordings import require_prompt, require_wording
 from replan.evaluate.play.flags import Connection
 from replan.evaluate.players import Player, PolicyPlayer
+from replan.evaluate.programs.game import ProgramPlayer, read_program
 from replan.evaluate.providers.conversation import HostedModel
 from replan.evaluate.providers.endpoint import Endpoint, check_url, public_url, read_key, signs_in
 from replan.evaluate.providers.player import ModelPlayer
@@ -31,6 +32,17 @@ from replan.tasks.selection import Selection
 
 _HOMES = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 _ANTHROPIC_MAX_TOKENS = 16_384  # its API has no default
+
+
+def name_and_code(model: str | None, program: Path | None, code: bool | None) -> tuple[str, str | None]:
+    """Of the player, who is a model or a program."""
+    if model is not None and program is None:
+        return model, None
+    if model is not None or program is None:
+        raise ReplanError("Name one player: either --model or --program.", "clashing_options")
+    if code is False:
+        raise ReplanError("A program cannot play without code.", "clashing_options")
+    return read_program(program)
 
 
 def choose_tasks(
@@ -116,6 +128,8 @@ def start_agent_run(
 def choose_player(
     header: Header, packs: Sequence[Pack], connection: Connection, sampling: Sampling
 ) -> tuple[Player, Header]:
+    if header.program:
+        return ProgramPlayer(header.program), structs.replace(header, provider="program")
     each = [baseline_names(pack.world) for pack in packs]
     model, policies = header.model, [*(it for it in each[0] if all(it in names for names in each)), REPLANNER]
     if model in policies and not (connection.provider or connection.base_url):

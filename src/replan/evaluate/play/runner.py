@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from anyio.from_thread import start_blocking_portal
@@ -11,6 +12,7 @@ from replan.core.errors import ReplanError
 from replan.evaluate.play.loop import Game
 from replan.evaluate.play.served import Mirror
 from replan.evaluate.players import Player
+from replan.evaluate.programs.game import ProgramGame
 from replan.evaluate.run.folder import RunFolder
 from replan.evaluate.run.log import EpisodeLog, Header
 from replan.evaluate.run.tasks import answered
@@ -46,6 +48,8 @@ class Runner:
             raise ReplanError(f"{self.header.endpoint} refuses. {self._refusal}", "refused")
 
     async def _play(self, queue: deque[tuple[str, int]]) -> None:
+        # Programs run in its threads, of which there would otherwise be at most 32.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(self.concurrency))
         try:
             async with asyncio.TaskGroup() as workers:
                 for _ in range(min(self.concurrency, len(queue))):
@@ -57,7 +61,7 @@ class Runner:
         while queue and self._errors_in_a_row < _ERRORS_IN_A_ROW:
             task_id, rollout = queue.popleft()
             task = self.run.task(task_id)
-            game = Game(
+            game = (ProgramGame if self.header.program else Game)(
                 answered(task, *self.sources) if self.header.plays_the_answers else task, rollout, self.header
             )
             mirror = Mirror(self.url, game.episode, self.retries) if self.url else None

@@ -24,6 +24,9 @@ def headline_blocks(summary: Summary) -> Iterator[Block]:
         yield from _parts(summary)
     else:
         yield Figures(_heads(summary.by_tier, live), [_figures(summary, summary.by_tier, live)], words=0)
+    if budgets := summary.by_budget:
+        heads = ["Code seconds", *(f"{it.seconds:g}" for it in budgets)]
+        yield Figures(heads, [["Reward", *(figure(it.mean_reward) for it in budgets)]])
     yield from filter(None, [summary.references])
     yield f"Endings: {_endings(summary)}."
     yield from (f"Warning: {warning}" for warning in summary.warnings)

@@ -21,7 +21,7 @@ SHORTENED = (
 )
 
 
-Provider = Literal["policy", "agent", "openai", "openai-responses", "anthropic"]
+Provider = Literal["policy", "program", "agent", "openai", "openai-responses", "anthropic"]
 End = Literal[
     "submitted",
     "finished",
@@ -56,6 +56,7 @@ class Header(Struct, frozen=True, kw_only=True):
     model: str
     name: str | None = None  # on the board, in place of the model
     provider: Provider
+    program: str | None = None  # its code, if a program is the player
     sampling: Sampling
     options: EpisodeOptions  # with its limits spelled out, as the defaults may change
     pack_checksum: str  # of the whole pack that the tasks come from
@@ -115,6 +116,13 @@ class Reply(Struct, frozen=True, kw_only=True):
     seconds: float = 0.0
 
 
+class AtBudget(Struct, frozen=True, kw_only=True):
+    """What a program's player would have submitted, had the program been stopped at so many code seconds."""
+
+    seconds: float
+    plans: list[str] | None  # one for each stage. None if they are those that it did submit
+
+
 class EpisodeLog(Struct, frozen=True, kw_only=True):
     task_id: str
     rollout: int
@@ -128,6 +136,7 @@ class EpisodeLog(Struct, frozen=True, kw_only=True):
     notes: list[str] = []  # how requests were changed to suit the endpoint
     prompt: str
     replies: list[Reply]
+    budgets: list[AtBudget] = []
 
     @property
     def calls(self) -> list[LoggedCall]:

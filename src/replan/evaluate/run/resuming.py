@@ -173,7 +173,7 @@ def _check_alike(run: RunFolder, header: Header, origins: set[tuple[str | None, 
 def _check_unfinished(run: RunFolder, header: Header, finished: int, named: bool) -> None:
     """Nothing tells a new checkpoint from the old. Only naming a run and asking for more says which it is."""
     meant = header if named else run.header
-    if header.provider != "policy" and finished == len(meant.tasks) * meant.rollouts:
+    if header.provider not in ("policy", "program") and finished == len(meant.tasks) * meant.rollouts:
         raise ReplanError(
             f"The run in {run.folder} is finished, and replan report shows it. To play a new checkpoint, use "
             "--fresh, or a new --name or --out. If the model is the same, --resume keeps its episodes.",
