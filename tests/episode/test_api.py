@@ -69,7 +69,7 @@ def good_arguments(task):
 )
 def test_a_wrong_argument_is_a_replan_error(task, name):
     good = good_arguments(task)[name]
-    for key in good.keys() - {"plan"}:  # any plan is a model's to send
+    for key in good.keys() - {"plan", "code"}:  # any plan or program is a model's to send
         for wrong in WRONG:
             with pytest.raises(replan.ReplanError):
                 getattr(replan, name)(**good | {key: wrong})

@@ -166,3 +166,10 @@ def test_a_bad_choice_of_program_is_refused_before_a_run_is_made(code, given, tm
     with refused(code):
         replan.run_eval("port", **{"program": "fine.py"} | given)
     assert not Path("runs").exists()
+
+
+def test_the_function_takes_source_and_only_options_that_it_knows():
+    with refused("wrong_type"):
+        tried(Path("mine.py"))
+    with pytest.raises(replan.ReplanError, match="split"):
+        tried("pass", splits="train")
