@@ -62,6 +62,7 @@ nav:
       - levels.md
   - Reference:
       - episodes.md
+      - code.md
       - wordings.md
       - rewards.md
       - api.md
