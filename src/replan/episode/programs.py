@@ -52,6 +52,7 @@ You see what a program prints, shortened if it is long. {sandbox_text(task)}"""
 
 def sandbox_text(task: Task) -> str:
     return f"""\
-It has {MEMORY_MB} MB, no files or network, no checker, and only these modules: {", ".join(MODULES)}.
+It is a 32-bit CPython 3.14, with {MEMORY_MB} MB, no files, network or checker, and only these modules: \
+{", ".join(MODULES)}.
 
 About `task`: {task.world.schema_text(task.public)}"""
