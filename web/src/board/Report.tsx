@@ -1,7 +1,16 @@
 import { Loaded, Notice } from "../components/Loaded";
 import { useJson } from "../data";
 import { count, number } from "../format";
-import type { Board, Changes, CheckUse, Estimate, ReportPage, TokenUse, Tries } from "../generated/board";
+import type {
+  Board,
+  BudgetReward,
+  Changes,
+  CheckUse,
+  Estimate,
+  ReportPage,
+  TokenUse,
+  Tries,
+} from "../generated/board";
 import { useTitle } from "../pages/TaskFrame";
 import { href } from "../route";
 import { Losses, type Open, Slices } from "./Losses";
@@ -54,6 +63,7 @@ export function Report({ board, run }: { board: Board; run: number }) {
         {({ report, changes }) =>
           summary.episodes > 0 && (
             <div class="league report">
+              {summary.by_budget.length > 0 && <Budgets budgets={summary.by_budget} />}
               <Losses report={report} open={open} />
               <Slices report={report} open={open} />
               <div class="side-by-side">
@@ -69,6 +79,17 @@ export function Report({ board, run }: { board: Board; run: number }) {
         }
       </Loaded>
     </>
+  );
+}
+
+function Budgets({ budgets }: { budgets: BudgetReward[] }) {
+  return (
+    <Card title="Reward against the budget" note="from the plan that stood at each moment">
+      <Figures
+        heads={["Code seconds", ...budgets.map((it) => String(it.seconds))]}
+        rows={[["Reward", ...budgets.map((it) => mean(it.mean_reward))]]}
+      />
+    </Card>
   );
 }
 

@@ -10,6 +10,7 @@ export type AnyModel =
   | Sampling
   | Summary
   | Interval
+  | BudgetReward
   | PartSummary
   | Failure
   | Calibration
@@ -35,6 +36,7 @@ export type AnyModel =
   | Reply
   | LoggedCall
   | Ruling
+  | AtBudget
   | DrawnPlan
   | DrawnStage
   | DrawnHindsight;
@@ -152,6 +154,7 @@ export interface Summary {
   by_tier: {
     [k: string]: number;
   };
+  by_budget: BudgetReward[];
   parts: PartSummary[];
   legal: number | null;
   optimal: number | null;
@@ -181,6 +184,13 @@ export interface Summary {
 export interface Interval {
   low: number;
   high: number;
+}
+/**
+ * What a program earns from the plans that stood at so many code seconds.
+ */
+export interface BudgetReward {
+  seconds: number;
+  mean_reward: number | null;
 }
 /**
  * One world's tasks in one part of the suite.
@@ -392,6 +402,7 @@ export interface EpisodeLog {
   notes: string[];
   prompt: string;
   replies: Reply[];
+  budgets: AtBudget[];
 }
 export interface Reply {
   text: string;
@@ -426,6 +437,13 @@ export interface Ruling {
   cost: number | null;
   breaks: string[];
   more_breaks: number;
+}
+/**
+ * What a program's player would have submitted, had the program been stopped at so many code seconds.
+ */
+export interface AtBudget {
+  seconds: number;
+  plans: string[] | null;
 }
 /**
  * A plan that was checked or submitted.
