@@ -16,8 +16,8 @@ from replan.episode.options import EpisodeOptions
 from replan.episode.policies import OPTIMUM, REPLANNER, baseline_names
 from replan.episode.wordings import require_prompt, require_wording
 from replan.evaluate.play.flags import Connection
+from replan.evaluate.play.program import ProgramPlayer, read_program
 from replan.evaluate.players import Player, PolicyPlayer
-from replan.evaluate.programs.game import ProgramPlayer, read_program
 from replan.evaluate.providers.conversation import HostedModel
 from replan.evaluate.providers.endpoint import Endpoint, check_url, public_url, read_key, signs_in
 from replan.evaluate.providers.player import ModelPlayer

@@ -10,9 +10,9 @@ from anyio.from_thread import start_blocking_portal
 
 from replan.core.errors import ReplanError
 from replan.evaluate.play.loop import Game
+from replan.evaluate.play.program import ProgramGame
 from replan.evaluate.play.served import Mirror
 from replan.evaluate.players import Player
-from replan.evaluate.programs.game import ProgramGame
 from replan.evaluate.run.folder import RunFolder
 from replan.evaluate.run.log import EpisodeLog, Header
 from replan.evaluate.run.tasks import answered
