@@ -54,6 +54,8 @@ def main(
             out=out / f"{name}-{split}-{code_seconds:g}",
             **{"pack": displib(out)} if split == "displib" else {"split": split},
         ).summary()
+        assert summary.complete
+        assert not summary.regraded
         figures = [f"{it.mean_reward:.3f} at {it.seconds:g} s" for it in summary.by_budget]
         shares = [f"{summary.legal:.0%} legal", f"{summary.optimal:.0%} optimal"]
         print(

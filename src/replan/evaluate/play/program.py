@@ -67,5 +67,6 @@ class ProgramGame(Game):
 
     def _budgets(self) -> list[AtBudget]:
         return [
-            AtBudget(seconds=budget, plans=it and submitted(it)) for budget, it in self._trial.at_budgets()
+            AtBudget(seconds=budget, plans=submitted(it) if it else None)
+            for budget, it in self._trial.at_budgets()
         ]

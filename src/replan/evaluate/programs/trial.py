@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
+from typing import Any
 
 from replan import sandbox
 from replan.core.errors import ReplanError, require_type
@@ -46,7 +47,7 @@ class Trial:
         self.outcomes: list[sandbox.Outcome] = []  # of each stage, with all its seconds
         self._task = task
         self._code = code
-        self._options = asdict(options) | {"reward": reward or options.reward}
+        self._options: dict[str, Any] = asdict(options) | {"reward": reward or options.reward}
         self._budgets = [budget for budget in BUDGETS if budget <= options.code_seconds]
         self._marks = tuple(budget for budget in BUDGETS if budget < options.code_seconds)
         self._by_stage: dict[bytes, sandbox.Outcome] = {}  # by the task that the program was given
