@@ -101,7 +101,7 @@ def test_a_summary_has_the_sizes_and_stays_short_however_many_notices_there_are(
     task = sample("network")[3]
     known = msgspec.structs.replace(task.public, notices=("Track A1 is out of use.",) * 500)
     text = task.world.summary_text(known)
-    assert text.startswith(f"{len(known.trains)} trains")
+    assert f"\n{len(known.trains)} trains" in text
     assert f"{sum(map(len, known.trains))} in all" in text
     assert "Track A1 is out of use." in text
     assert estimate_tokens(text) < 600

@@ -1,5 +1,6 @@
 """The task as a program gets it, the text that explains it, and a summary in place of the situation."""
 
+from collections.abc import Collection
 from typing import Any
 
 from replan.core.fitting import fit
@@ -10,8 +11,8 @@ from replan.worlds.network.model.task import NetworkTask
 _NOTICE_TOKENS = 400
 
 _SCHEMA = """\
-It is a DISPLIB problem. What the rules call entering a track is starting an operation. A number that is \
-absent is 0, and a list empty, so use .get().
+It is a DISPLIB problem. What the rules call entering a track is starting an operation. Use .get(): an \
+absent number is 0, and an absent list is empty.
 - `trains`: for each train, its list of operations. Trains and operations go by their indices. A train runs \
 from operation 0 to its last, along `successors` (later indices: it takes one of them). An operation has \
 `min_duration` (the least time), `start_lb` ("from"), `start_ub` ("by"; absent: no limit) and `resources` \
@@ -49,14 +50,19 @@ def summary_text(task: NetworkTask) -> str:
     resources = {resource for it in operations for resource in it.resources}
     releases = {time for it in operations for time in it.resources.values()} or {0}
     lines = [
-        f"{len(sizes)} trains, with {min(sizes)} to {max(sizes)} operations each and {sum(sizes)} in all. "
+        "The situation is too long for a prompt, so only `task` has it all. In summary:",
+        f"{len(sizes)} trains, with {_span(sizes)} operations each and {sum(sizes)} in all. "
         f"{sum(len(it.successors) > 1 for it in operations)} operations have a choice of successor, and "
         f"{sum('start_ub' in it for train in task.trains for it in train)} have a start_ub.",
         f"{len(resources)} resources, at most {max(len(it.resources) for it in operations)} to an operation, "
-        f"with release times from {min(releases)} to {max(releases)}.",
+        f"with release times of {_span(releases)}.",
         f"The latest start_lb is {max(it.earliest for it in operations)}. "
         f"The objective has {len(task.objective)} components.",
     ]
     if notices := [one_line(text) for text in task.notices if text]:
         lines.append("The figures allow for these notices: " + " ".join(fit(notices, _NOTICE_TOKENS)))
     return "\n".join(lines)
+
+
+def _span(values: Collection[int]) -> str:
+    return " to ".join(map(str, sorted({min(values), max(values)})))
