@@ -79,6 +79,11 @@ class PortWorld(World[PortTask, PortVerdict]):
 
         return solve(task, limits)
 
+    def search(self, task: PortTask) -> Plan:
+        from replan.worlds.port.solve.search import search
+
+        return search(task)
+
     def solve_around(self, task: PortTask, plan: Plan, free: Collection[str], limits: Limits) -> Solution:
         require_extra("solve", "ortools")
         from replan.worlds.port.solve.proof import solve_around

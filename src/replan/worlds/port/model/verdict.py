@@ -1,6 +1,6 @@
 """The verdict on a port plan."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -40,6 +40,10 @@ class Stay(Struct, frozen=True, gc=False):
     moved: bool  # off its planned sections
     delay_cost: int  # for leaving late, and for an emergency berthing late
     cost: int  # that, and the price of a move
+
+
+def total(stays: Iterable[Stay]) -> int:
+    return sum(stay.cost for stay in stays)
 
 
 class CraneUse(Struct, frozen=True, gc=False):

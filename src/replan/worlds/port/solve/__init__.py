@@ -1,1 +1,1 @@
-"""The floor, and the proof of the optimum."""
+"""The floor, the search, and the proof of the optimum."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from replan.worlds.port.model.task import PortTask
-from replan.worlds.port.model.verdict import Stay
+from replan.worlds.port.model.verdict import Stay, total
 from replan.worlds.port.plans.diagram import Diagram
 from replan.worlds.port.plans.policies import first_come
 
@@ -45,10 +45,6 @@ class Group:
 class Combined:
     stays: list[Stay]  # a legal plan for all the ships
     clashes: list[set[int]]  # each ship that now costs more than in its group, with those in its way
-
-
-def total(stays: Iterable[Stay]) -> int:
-    return sum(stay.cost for stay in stays)
 
 
 def combine(task: PortTask, groups: Sequence[Group]) -> Combined:

@@ -12,11 +12,11 @@ from replan.worlds.port.model.past import around
 from replan.worlds.port.model.plan import write_plan
 from replan.worlds.port.model.simulator import simulate
 from replan.worlds.port.model.task import PortTask
-from replan.worlds.port.model.verdict import Stay
+from replan.worlds.port.model.verdict import Stay, total
 from replan.worlds.port.plans.diagram import Diagram, can_berth
 from replan.worlds.port.plans.policies import first_come
 from replan.worlds.port.solve.floor import floor
-from replan.worlds.port.solve.groups import Group, combine, merge, total
+from replan.worlds.port.solve.groups import Group, combine, merge
 from replan.worlds.port.solve.model import BerthModel
 from replan.worlds.port.solve.prices import Priced, price_cranes
 
