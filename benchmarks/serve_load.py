@@ -31,6 +31,11 @@ def our_server(given, *flags):
     return serving(given.world, *(["--pack", given.pack] if given.pack else []), *flags, web=True)
 
 
+def other_server(given, *flags):
+    """The same, from the checkout at --beside."""
+    return serving(given.world, *flags, web=True, env={"PYTHONPATH": Path(given.beside, "src").resolve()})
+
+
 def idle_server(python=sys.executable):
     return running(python, Path(__file__).with_name("idle_server.py"))
 
