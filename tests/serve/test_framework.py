@@ -21,8 +21,8 @@ print(server.create_web_interface_app.__name__, rubrics.base.Rubric is replan.se
 """
 QUICK = """
 import sys, replan.cli.serve
-replan.cli.serve.import_openenv_quickly()
-import replan.serve.app
+with replan.cli.serve.starting_quickly():
+    import replan.serve.app
 print(*sys.modules)
 """
 

@@ -7,7 +7,7 @@ from cyclopts import App, Parameter
 
 from replan.cli.common import say, tell
 from replan.core.errors import ReplanError
-from replan.serve.fast_start import import_openenv_quickly
+from replan.serve.fast_start import starting_quickly
 from replan.serve.settings import ALL, VARIABLES, Settings
 from replan.tasks.loading import load_pack
 from replan.worlds import WORLDS
@@ -29,12 +29,13 @@ def serve(settings: Settings) -> None:
             address = f"{url}/{it.world}" if settings.world == ALL else url
             tell(f"Serving {count} {it.world} tasks in the {style} style at {address}")
 
-    import_openenv_quickly()
-    from replan.serve.app import create_app
-    from replan.serve.run import run
+    with starting_quickly():
+        from replan.serve.app import create_app
+        from replan.serve.run import run
 
+        app = create_app(settings)
     run(
-        create_app(settings),
+        app,
         settings.host,
         settings.port,
         announce=announce,

@@ -16,11 +16,12 @@ import msgspec
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import connect
 
+from replan.client.info import ServerInfo, WorldsInfo
 from replan.core.errors import ReplanError, shown
 from replan.core.wording import Detail
 from replan.episode.calls import Refusal
 from replan.episode.episode import Step
-from replan.episode.options import EpisodeOptions, Style
+from replan.episode.options import Style
 from replan.files.reading import MB
 from replan.grading.rewards import RewardName
 
@@ -35,26 +36,6 @@ _REFUSALS: dict[str, Refusal] = {"tool_not_found": "unknown_tool", "invalid_args
 
 class LostEpisodeError(ReplanError):
     """The episode could not be started or continued. It has no reward, not a reward of 0."""
-
-
-class ServerInfo(msgspec.Struct, frozen=True, kw_only=True):
-    """The answer of `/healthz`."""
-
-    status: str = "ok"
-    tasks: dict[str, int]  # by split
-    other_splits: list[str] = []  # served only to those who ask for them
-    generates: bool = False  # whether a reset may name a level or a generated id
-    world: str
-    env_name: str
-    checksum: str  # of the whole pack, whatever part of it is served
-    options: EpisodeOptions
-
-
-class WorldsInfo(msgspec.Struct, frozen=True, kw_only=True):
-    """The answer of `/healthz` at the root of `replan serve all`."""
-
-    status: str = "ok"
-    worlds: dict[str, ServerInfo] = {}  # each is served under its name
 
 
 class _TaskId(msgspec.Struct):

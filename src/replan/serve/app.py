@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from msgspec.structs import replace
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from replan.client.session import ServerInfo, WorldsInfo
+from replan.client.info import ServerInfo, WorldsInfo
 from replan.core.errors import ReplanError
 from replan.files.sockets import allow_open_files
 from replan.serve.draining import draining_on_signals

@@ -1,32 +1,43 @@
 """A quick start, for a process that is ours alone.
 
-OpenEnv imports Gradio, `openai` and FastMCP, which we do not use: most of its start-up time and memory.
+OpenEnv and FastAPI import much that we do not use, which is most of their start-up time and memory.
 """
 
+import gc
 import importlib
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
-# None makes an import fail, which OpenEnv and FastAPI allow for. They use the others only for a FastMCP.
 _STAND_INS: dict[str, Any] = {
-    "gradio": None,
-    "openai": None,
-    "email_validator": None,
+    # None makes an import fail, which they allow for.
+    **dict.fromkeys(("gradio", "openai", "email_validator", "pydantic.v1")),
+    # This would import FastMCP. Its names are used only for an environment that has one.
     "openenv.core.env_server.mcp_environment": SimpleNamespace(MCPEnvironment=None, get_server_tools=None),
 }
 
 
-def import_openenv_quickly() -> None:
-    """Import OpenEnv without those.
+@contextmanager
+def starting_quickly() -> Iterator[None]:
+    """A block that imports none of that, and collects no garbage.
 
-    Its web interface and its `MCPEnvironment` are then off for the whole process, so no import of a library
-    module may call this.
+    OpenEnv's web interface and its `MCPEnvironment` are then off for the whole process, so no import of a
+    library module may use this.
     """
     hidden = {name: stand_in for name, stand_in in _STAND_INS.items() if name not in sys.modules}
     sys.modules.update(hidden)
+    gc.disable()
     try:
-        importlib.import_module("replan.serve.protocol.rubric")
+        yield
     finally:
+        gc.freeze()  # or the first collection would walk it all
+        gc.enable()
         for name in hidden:
             del sys.modules[name]
+
+
+def import_openenv_quickly() -> None:
+    with starting_quickly():
+        importlib.import_module("replan.serve.protocol.rubric")
