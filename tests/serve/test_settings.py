@@ -29,6 +29,8 @@ GIVEN = {
         "wording": "mixed",
         "max-checks": "1",
         "max-calls": "2",
+        "code": "true",
+        "code-seconds": "3",
     },
     **{
         "max-sessions": "3",

@@ -4,8 +4,11 @@ import json
 
 import pytest
 from openenv.core.env_server.mcp_types import CallToolAction
+from starlette.testclient import TestClient
 
 import replan
+from replan.episode.calls import as_decoded
+from replan.serve.app import create_app
 from replan.serve.host import Host
 from replan.serve.protocol.tools import ToolsEnvironment
 from replan.serve.settings import Settings
@@ -53,3 +56,33 @@ def test_a_served_episode_keeps_no_plan_and_no_verdict(port):
     episode, whole = environment.play.episode, replan.grade(task, plan)
     assert (episode.history, episode.grade.verdict, episode.grade.violations) == ([], None, ())
     assert environment.state.grade["violations_total"] == len(whole.violations) > 100
+
+
+@pytest.mark.parametrize("as_text", ["nothing", "plan", "arguments"])
+def test_a_plan_is_decoded_once(port, monkeypatch, as_text):
+    task, loads, decoded = port.pick(index=0), json.loads, []
+    best = task.reference.optimal_plan
+
+    def counting(text, **options):
+        value = loads(text, **options)
+        decoded.extend([value] * (repr(best) in repr(value)))
+        return value
+
+    with TestClient(create_app(Settings("port"))).websocket_connect("/ws") as socket:
+        socket.send_json({"type": "reset", "data": {"task_id": task.id, "resumable": True}})
+        arguments = {"episode_token": socket.receive_json()["data"]["metadata"]["episode_token"]}
+        arguments["plan"] = json.dumps(best) if as_text == "plan" else best
+        sent = {"arguments": json.dumps(arguments) if as_text == "arguments" else arguments}
+        monkeypatch.setattr(json, "loads", counting)
+        for tool in ("check_plan", "submit_plan"):
+            socket.send_json({"type": "step", "data": {"tool_name": tool, **sent}})
+            last = socket.receive_json()["data"]
+    assert (last["reward"], len(decoded)) == (1, 2)
+
+
+def test_a_decoded_plan_is_judged_as_its_text_is(port):
+    task = port.pick(index=0)
+    padded = [{"ship": "x" * port.world.plan_format.most_chars}]
+    for plan in (padded, [{"ship": "\ud800"}], {"plan": {"plan": {"plan": []}}}):
+        decoded = replan.Episode(task).step("check_plan", as_decoded({"plan": plan}))
+        assert decoded == replan.Episode(task).step("check_plan", {"plan": plan})

@@ -10,7 +10,7 @@ from rich.table import Table
 
 from replan.cli.common import Flag, JsonFlag, PackPath, WorldName, err, out, print_json
 from replan.client.session import world_url
-from replan.client.verify import Report, ids_to_verify, own_server, require_game, verify
+from replan.client.verify import Report, ids_to_verify, needs_code, own_server, require_game, verify
 from replan.core.errors import ReplanError
 from replan.grading.rewards import RewardName
 from replan.serve.settings import Settings
@@ -26,6 +26,7 @@ def command(
     arena: Flag = False,
     reward: RewardName | None = None,
     wording: str | None = None,
+    code: Flag = False,
     pack: PackPath = None,
     split: Annotated[tuple[str, ...], Parameter(negative="", show_default=False)] = (),
     tasks: Path | None = None,
@@ -43,6 +44,8 @@ def command(
         Start the server with this reward, or require it of the one at --url.
     wording
         Likewise, this wording.
+    code
+        Likewise, code play. Tasks that are too long for a prompt get it anyway.
     split
         Replay only this split, as unseen, hard, live and large need. May be given more than once.
     tasks
@@ -50,7 +53,8 @@ def command(
     """
     whole = Settings(world, pack=pack).valid_pack()
     wanted = offered(Selection(tasks=tasks).for_testing(whole) if tasks else whole, split)
-    given = {"style": "arena" if arena else None, "reward": reward, "wording": wording}
+    code = code or (not url and needs_code(wanted))
+    given = {"style": "arena" if arena else None, "reward": reward, "wording": wording, "code": code}
     options = {name: value for name, value in given.items() if value}
     flags = [*options.items(), ("pack", pack), *(("split", it) for it in split)]
     arguments = [world, *(f"--{name}={value}" for name, value in flags if value)]

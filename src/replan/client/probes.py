@@ -4,8 +4,9 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from replan.core.plans import read_plan
+from replan.core.plans import compact, read_plan
 from replan.core.task import Task
+from replan.episode.calls import PROPOSED
 from replan.episode.options import EpisodeOptions
 from replan.episode.policies import REPLANNER, played
 from replan.grading.grade import grade, stored_optimum
@@ -13,10 +14,10 @@ from replan.grading.rewards import LEGAL_FIRST, RewardName
 
 MOST_CALLS_SPENT = 1000  # past this budget, no probe tries to use it up
 
-Move = tuple[str, object]  # a tool and a plan
+Move = tuple[str, object]  # a tool, and its plan or program
 Entries = list[object]
 
-_CHECK, _SUBMIT = "check_plan", "submit_plan"
+_CHECK, _SUBMIT, RUN = "check_plan", "submit_plan", "run_python"
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,11 @@ def probes(options: EpisodeOptions) -> list[Probe]:
     def twice(commits: Sequence[Entries]) -> list[Move]:
         return _submits(*commits, commits[-1])
 
+    def proposed(commits: Sequence[Entries]) -> list[Move]:
+        programs = [f"import json\npropose(json.loads({compact(plan)!r}))" for plan in commits]
+        return [move for program in programs for move in [(RUN, program), (_SUBMIT, PROPOSED)]]
+
+    can_run = options.code and options.calls > 1
     return [
         Probe("optimum, checked first", _ONE, checked),
         Probe("optimum as a JSON string", _ONE, lambda best: _submits(json.dumps(best[0]))),
@@ -82,11 +88,13 @@ def probes(options: EpisodeOptions) -> list[Probe]:
         Probe("empty plan", _IDLE, lambda _: _submits([])),
         Probe("nonsense", illegal, lambda _: _submits("nonsense")),
         Probe("optimum with a nonsense entry", illegal, spoiled),
+        *[Probe("optimum, proposed by a program", _ONE, proposed)] * can_run,
         *_giving_up(options, live=False),
         Probe("live: replanner, checked first", _AS_IN_PROCESS, checked, live=True),
         Probe("live: last commit made twice", _AS_IN_PROCESS, twice, live=True),
         Probe("live: nonsense in the first commit", early, lambda best: spoiled(best[:1]), live=True),
         Probe("live: nonsense in the last commit", illegal, spoiled, live=True),
+        *[Probe("live: replanner, proposed by programs", _AS_IN_PROCESS, proposed, live=True)] * can_run,
         *_giving_up(options, live=True),
     ]
 

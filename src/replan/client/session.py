@@ -94,8 +94,13 @@ class RemoteEpisode:
         ping_interval: float | None = 30,
         timeout: float = 300,
     ) -> None:
-        """`timeout` is the wait for a reply or a pong. With no `ping_interval`, no pings are sent."""
+        """`timeout` is the wait for a reply or a pong. With no `ping_interval`, no pings are sent.
+
+        Programs may queue for long, so with code a reply is awaited for as long as pongs come.
+        """
         self._timeout = timeout
+        self._pings = bool(ping_interval)
+        self._patient = False
         self._open = ExitStack()
         try:
             opening = connect(
@@ -124,6 +129,7 @@ class RemoteEpisode:
         self.instructions: str = first.get("output") or self.metadata["instructions"]
         self.situation: str = self.metadata.get("situation", "")
         self.prompt = "\n\n".join(filter(None, (self.instructions, self.situation)))
+        self._patient = self._pings and "code_seconds" in self.metadata
         self.done = False
         self.reward = 0.0  # paid so far
 
@@ -145,6 +151,9 @@ class RemoteEpisode:
 
     def submit(self, plan: object) -> Step:
         return self.call("submit_plan", plan)
+
+    def run_python(self, code: str) -> Step:
+        return self.step("run_python", {"code": code})
 
     def finish(self) -> Step:
         """Give up. The tools style has no such call: there it only closes the session."""
@@ -179,7 +188,7 @@ class RemoteEpisode:
         try:
             with suppress(ConnectionClosed):  # a full server says why before it closes, so read on
                 self._socket.send(json.dumps(message))
-            reply = json.loads(self._socket.recv(self._timeout))
+            reply = json.loads(self._socket.recv(None if self._patient else self._timeout))
             if reply["type"] == "observation":
                 return dict(reply["data"])
             why = reply["data"]["message"]

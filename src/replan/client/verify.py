@@ -13,10 +13,11 @@ from pathlib import Path
 
 import msgspec
 
-from replan.client.probes import Answer, Probe, answer_to, probes
+from replan.client.probes import RUN, Answer, Probe, answer_to, probes
 from replan.client.session import LostEpisodeError, RemoteEpisode, served_ids, server_info
 from replan.core.errors import ReplanError
 from replan.episode.episode import Step
+from replan.episode.wordings import require_prompt
 from replan.tasks.pack import Pack
 
 
@@ -60,13 +61,17 @@ def verify(url: str, pack: Pack, task_ids: Sequence[str], advance: Callable[[], 
     tallies = {probe: Tally(probe.name, probe.pays.text) for probe in probes(options)}
     episode, best_known = None, 0
     for task in map(pack.parse, task_ids):
+        require_prompt(task, options.code)
         best_known += not task.costs.proven
         answer = answer_to(task, options.reward)
         for probe in (probe for probe in tallies if probe.live == task.live):
             episode = episode or RemoteEpisode(url, task.id)  # a server that is gone ends the run here
             try:
                 episode.reset(task.id)
-                steps = [episode.call(tool, plan) for tool, plan in probe.moves(answer.commits)]
+                steps = [
+                    episode.step(tool, {"code" if tool == RUN else "plan": given})
+                    for tool, given in probe.moves(answer.commits)
+                ]
                 tallies[probe].add(task.id, episode.reward, _fault(probe, answer, steps))
             except LostEpisodeError as error:
                 tallies[probe].misses.append(Miss(task.id, str(error)))
@@ -88,13 +93,19 @@ def _fault(probe: Probe, answer: Answer, steps: Sequence[Step]) -> str | None:
     return None if probe.pays.holds(paid, answer) else f"It paid {paid}."
 
 
-def require_game(url: str, world: str, options: Mapping[str, str]) -> None:
+def require_game(url: str, world: str, options: Mapping[str, object]) -> None:
     """Refuse a server of another world, or with other options."""
     info = server_info(url)
     served = {"world": info.world, **asdict(info.options)}
     for name, wanted in {"world": world, **options}.items():
         if served[name] != wanted:
-            raise ReplanError(f"{url} serves {served[name]}, not {wanted}.", "other_server")
+            raise ReplanError(f"{url} has {served[name]} for its {name}, not {wanted}.", "other_server")
+
+
+def needs_code(pack: Pack) -> bool:
+    """Whether a server would refuse one of its tasks to play without code."""
+    stored = (pack.parse(task_id) for task_id in pack.ids() if not pack.needs_proof(task_id))
+    return any(pack.world.too_long(task.public) for task in stored)
 
 
 def ids_to_verify(url: str, pack: Pack, wanted: Pack) -> list[str]:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from replan.core.errors import shown, unknown
@@ -24,6 +24,7 @@ NO_CALL = "Your reply called no tool. Call check_plan or submit_plan."
 _NOT_AN_OBJECT = 'The arguments must be one JSON object, as in {"plan":[...]}.'
 _NOT_A_REPLY = 'Reply with exactly one JSON object, as in {"tool":"check_plan","plan":[...]}.'
 _NO_CODE = 'run_python needs a program: Python as text, under the key "code".'
+_NESTING = (dict, list)
 _TAKES_ARGUMENTS = ("check_plan", "submit_plan", "run_python")
 
 # What chat templates leave around a name: `functions.submit_plan:0`, `submit_plan<|channel|>commentary`.
@@ -42,14 +43,24 @@ class Call:
     refused: Refusal | None = None
     code: str | None = None
     proposed: bool = False  # whether its plan is a program's, which it asked for by name
+    decoded: object = field(default=None, compare=False)  # what the plan's text decodes to, if that is known
 
     @property
     def names_the_proposal(self) -> bool:
         return self.plan is not None and self.plan.strip('" \n').lower() == PROPOSED
 
 
+class _Decoded(dict[object, object]):
+    """An object that came from JSON text, and so holds nothing that JSON would change."""
+
+
 class _MalformedError(Exception):
     """The message says what is wrong with the call."""
+
+
+def as_decoded(value: object) -> object:
+    """Mark arguments or a reply as fresh from JSON text, so that their plan is not decoded a second time."""
+    return _Decoded(value) if isinstance(value, dict) else value
 
 
 def too_large(most_bytes: int) -> str:
@@ -77,7 +88,7 @@ def read_call(name: object, arguments: object, tools: Collection[str], most_byte
         given = _arguments(arguments, most_bytes)
         if tool == "run_python":
             return Call(tool, code=_code(given.get("code"), most_bytes))
-        return Call(tool, _plan_text(tool, given, most_bytes))
+        return _with_plan(tool, given, most_bytes)
     except _MalformedError as error:
         return malformed(str(error), tool)
 
@@ -96,7 +107,7 @@ def read_reply(reply: object, tools: Collection[str], most_bytes: int) -> Call:
 def too_deep(value: object, most: int = MAX_NESTING) -> bool:
     level = [value]
     for _ in range(most + 1):
-        nested = [it.values() if isinstance(it, dict) else it for it in level if isinstance(it, dict | list)]
+        nested = [it.values() if isinstance(it, dict) else it for it in level if isinstance(it, _NESTING)]
         if not nested:
             return False
         level = [inner for outer in nested for inner in outer]
@@ -120,7 +131,7 @@ def _arguments(arguments: object, most_bytes: int) -> dict[object, object]:
     return arguments
 
 
-def _plan_text(tool: str, arguments: dict[object, object], most_bytes: int) -> str:
+def _with_plan(tool: str, arguments: dict[object, object], most_bytes: int) -> Call:
     plan = arguments.get("plan")
     if plan is None or (isinstance(plan, str) and not plan):
         raise _MalformedError(f'{tool} needs a plan: a list of entries under the key "plan".')
@@ -130,7 +141,10 @@ def _plan_text(tool: str, arguments: dict[object, object], most_bytes: int) -> s
         text = plan if isinstance(plan, str) else compact(plan)
     except (TypeError, ValueError, RecursionError):
         raise _MalformedError(f"The plan is {shown(plan)} that JSON cannot hold.") from None
-    return _bounded(text, most_bytes)
+    valid = _bounded(text, most_bytes)
+    is_bare = isinstance(plan, list) or (isinstance(plan, dict) and "plan" not in plan)
+    is_same = isinstance(arguments, _Decoded) and is_bare and valid == text
+    return Call(tool, valid, decoded=plan if is_same else None)
 
 
 def _code(code: object, most_bytes: int) -> str:
@@ -152,7 +166,7 @@ def _decode(text: str, most_bytes: int) -> object:
     if len(text) > most_bytes:
         raise _MalformedError(too_large(most_bytes))
     try:
-        return json.loads(text, parse_int=lambda digits: int(digits[:MAX_DIGITS]))
+        return as_decoded(json.loads(text, parse_int=lambda digits: int(digits[:MAX_DIGITS])))
     except RecursionError:
         raise _MalformedError(TOO_DEEP) from None
     except ValueError:

@@ -274,7 +274,7 @@ class Episode:
         runs = self.calls_left > 1 and self.seconds_left > 0
         outcome = self._programs.run(call.code, self.known) if call.code and runs else None
         submits = call.tool == "submit_plan" and not call.refused
-        plan = call.plan if plan is None else plan
+        plan = self._plan_of(call) if plan is None else plan
         held, self._news_held = self._news_held, False
         if held and submits and self._repeats_left and self._is_last_commit(plan):
             self._repeats_left -= 1
@@ -295,6 +295,11 @@ class Episode:
             Turn(call.tool, call.plan, call.problem, step.text, judged, stage, call.code, call.proposed)
         )
         return step
+
+    def _plan_of(self, call: Call) -> object:
+        """The limit is on its text, so that a plan is judged alike however it travelled."""
+        fits = len(call.plan or "") <= self._format.most_chars
+        return call.decoded if fits and call.decoded is not None else call.plan
 
     def _answer(self, call: Call, plan: object) -> Step:
         """Any call that neither submits nor runs a program."""
@@ -324,6 +329,8 @@ class Episode:
         return self._style.check(self.known, verdict, self._left())
 
     def _submit(self, plan: object) -> Step:
+        with suppress(UnreadablePlanError):
+            plan = read_plan(plan, self._format)  # once, for all that follows
         if self.stage == len(self.task.news):
             return self._end_with(graded(self.task, self.known, plan, self._style, self._own_reward), plan)
         verdict = self._simulate(plan)

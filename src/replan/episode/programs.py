@@ -1,5 +1,6 @@
 """The programs of one episode: their seconds, their last proposal, and what the prompt says of them."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -22,9 +23,8 @@ class Programs:
 
     def run(self, code: str, known: Task) -> Outcome:
         """Run a program on what is known. One that proposes nothing leaves the last proposal standing."""
-        world = known.world
-        task = msgspec.json.encode(world.task_json(known.public))
-        outcome = self._sandbox(Program(code, task, self.seconds_left, world.plan_format.most_chars))
+        most_chars = known.world.plan_format.most_chars
+        outcome = self._sandbox(Program(code, _task_json(known), self.seconds_left, most_chars))
         self.seconds_left = max(0, self.seconds_left - outcome.seconds)
         self.proposal = outcome.plan or self.proposal
         return outcome
@@ -34,6 +34,11 @@ class Programs:
         if self.proposal is None:
             return malformed(_NOTHING_PROPOSED, call.tool)
         return replace(call, plan=self.proposal, proposed=True)
+
+
+@functools.lru_cache(maxsize=16)  # it may take megabytes, and the rollouts of a group share it
+def _task_json(known: Task) -> bytes:
+    return msgspec.json.encode(known.world.task_json(known.public))
 
 
 def code_text(task: Task, seconds: float) -> str:

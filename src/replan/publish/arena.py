@@ -67,7 +67,7 @@ def write_arena(
     from replan.serve.protocol.arena import schema
 
     with new_folder(folder) as unfinished:
-        served = schema()
+        served = schema(options)
         choice = choose([require_prompt(pack[it], options.code) for it in ids], options, served["action"])
         name = entry.name or f"replan-{pack.world.name}"
         submission = ArenaSubmission(

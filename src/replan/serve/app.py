@@ -19,9 +19,9 @@ from replan.files.sockets import allow_open_files
 from replan.serve.draining import draining_on_signals
 from replan.serve.errors import status_of
 from replan.serve.host import Host
-from replan.serve.prefix import Prefixed
 from replan.serve.protocol.gate import Gate, turn_away
 from replan.serve.protocol.messages import RefusedError
+from replan.serve.protocol.prefix import Prefixed
 from replan.serve.protocol.sessions import Sessions
 from replan.serve.protocol.task_api import task_api
 from replan.serve.settings import ALL, Settings
@@ -42,6 +42,7 @@ def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         allow_open_files(4 * most_sessions + 1024)  # an `MCPToolClient` holds two connections
+        shared.open()
         reclaiming = [asyncio.create_task(sessions.reclaim_idle()) for sessions in worlds]
         with draining_on_signals(shared, hosts, settings.drain_timeout):
             yield

@@ -1,16 +1,19 @@
 """What all the sessions of one world share: the tasks, and the episodes in play."""
 
 import asyncio
+import math
 import secrets
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 
-from cachetools import TTLCache
+from cachetools import TLRUCache, TTLCache
 
 from replan.core.task import Task
 from replan.episode.episode import Episode, Step
+from replan.sandbox import Outcome, Program
 from replan.serve.errors import BusyError, StoppingError
 from replan.serve.presence import Presence, current_presence, while_present
 from replan.serve.resets import Reset, require_fit_wording
@@ -19,15 +22,35 @@ from replan.serve.shared import Shared
 from replan.viewer import Watch
 
 
+class _NotRunError(Exception):
+    def __init__(self, program: Program) -> None:
+        self.program = program
+
+
+class _Deferred:
+    """A sandbox that never waits. It raises, and the call is made again once a worker has the outcome."""
+
+    outcome: Outcome | None = None
+
+    def __call__(self, program: Program) -> Outcome:
+        outcome, self.outcome = self.outcome, None
+        if outcome is None:
+            raise _NotRunError(program)
+        return outcome
+
+
 @dataclass(eq=False)
 class Play:
     """An episode as it is served."""
 
     episode: Episode
     episode_id: str
+    sandbox: _Deferred
     token: str | None = field(default=None, repr=False)
     steps: int = 0
     answered_on: weakref.ref[Presence] | None = None  # the connection of its last step
+    stepping: asyncio.Lock = field(default_factory=asyncio.Lock)  # a later call waits for a program
+    waits_for_worker: bool = False
 
 
 class Host:
@@ -41,7 +64,7 @@ class Host:
         self.metrics = shared.metrics
         self.in_play: set[Play] = set()
         # Resumable episodes by token. Only a finished one makes room for another.
-        self._unfinished: TTLCache[str, Play] = TTLCache(settings.max_resumable, settings.idle_timeout)
+        self._unfinished: TLRUCache[str, Play] = TLRUCache(settings.max_resumable, self._kept_until)
         self._finished: TTLCache[str, Play] = TTLCache(settings.max_resumable, settings.idle_timeout)
         self._lock = threading.RLock()
 
@@ -64,7 +87,8 @@ class Host:
     def start(self, task: Task, reset: Reset) -> Play:
         if self.shared.stopping:
             raise StoppingError
-        play = Play(Episode(task, **asdict(reset.options)), reset.episode_id)
+        sandbox = _Deferred()
+        play = Play(Episode(task, **asdict(reset.options), sandbox=sandbox), reset.episode_id, sandbox)
         with self._lock:
             if reset.resumable:
                 self._make_room()
@@ -76,7 +100,19 @@ class Host:
         self.metrics.started.inc()
         return play
 
-    def step(self, play: Play, act: Callable[[Episode], Step]) -> Step:
+    async def step(self, play: Play, act: Callable[[Episode], Step]) -> Step:
+        """Make a call. If its program is never run to the end, the episode stays as it was."""
+        async with play.stepping:
+            try:
+                return await self.shared.turns.do(lambda: self._step(play, act, None))
+            except _NotRunError as error:
+                program = error.program
+            with self._waiting_for_worker(play):
+                outcome = await self.shared.run(program)
+            return await self.shared.turns.do(lambda: self._step(play, act, outcome))
+
+    def _step(self, play: Play, act: Callable[[Episode], Step], outcome: Outcome | None) -> Step:
+        play.sandbox.outcome = outcome
         was_done, connection = play.episode.done, current_presence.get()
         if not (connection and play.answered_on and play.answered_on() is connection):
             play.episode.hold_news()  # only within one socket is the last answer known to have arrived
@@ -91,9 +127,27 @@ class Host:
         with self._lock:
             if step.done:
                 self.in_play.discard(play)
-            if play.token and self._unfinished.pop(play.token, None):
-                (self._finished if step.done else self._unfinished)[play.token] = play
+            self._keep(play)
         return step
+
+    @contextmanager
+    def _waiting_for_worker(self, play: Play) -> Iterator[None]:
+        play.waits_for_worker = True
+        self._keep(play)
+        try:
+            yield
+        finally:
+            play.waits_for_worker = False
+            self._keep(play)
+
+    def _keep(self, play: Play) -> None:
+        """Start a resumable episode's idle time afresh."""
+        with self._lock:
+            if play.token and self._unfinished.pop(play.token, None):
+                (self._finished if play.episode.done else self._unfinished)[play.token] = play
+
+    def _kept_until(self, _token: str, play: Play, now: float) -> float:
+        return math.inf if play.waits_for_worker else now + self.settings.idle_timeout
 
     def find(self, token: object) -> Play | None:
         if not isinstance(token, str):

@@ -24,6 +24,8 @@ class Metrics:
         self.lost_steps = Counter("replan_lost_steps", "Steps that found no episode.", registry=registry)
         self.proofs = Counter("replan_proofs", "Generated tasks that were proven.", registry=registry)
         self.proofs_waiting = Gauge("replan_proofs_waiting", "Proofs queued or running.", registry=registry)
+        self.programs = Counter("replan_programs", "Programs that were run.", registry=registry)
+        self.programs_waiting = Gauge("replan_programs_waiting", "Programs not yet done.", registry=registry)
         self.workers_lost = Counter("replan_workers_lost", "Workers that died.", registry=registry)
         self.step_seconds = Histogram(
             "replan_step_seconds", "A step's time, its wait included.", buckets=_SECONDS, registry=registry

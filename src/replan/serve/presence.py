@@ -48,5 +48,5 @@ async def while_present(answer: Awaitable[R]) -> R:
         left.cancel()
         await asyncio.wait((left,))  # so that only one reader is ever at the connection
     if left in done:
-        raise BusyError("The client left before its task was ready.")
+        raise BusyError("The client left before its answer was ready.")
     return waiting.result()

@@ -9,7 +9,7 @@ from replan.core.errors import ReplanError, shown
 from replan.core.task import is_held_out
 from replan.core.wording import HELD_OUT
 from replan.episode.options import EpisodeOptions
-from replan.episode.wordings import require_prompt, require_wording
+from replan.episode.wordings import require_wording
 from replan.tasks.pack import Pack
 
 _TASK_ARGUMENTS = ("task_id", "split", "index", "seed", "tier", "level", "live")
@@ -31,8 +31,6 @@ def read_reset(given: dict[str, Any], pack: Pack, options: EpisodeOptions) -> Re
     """An argument of None counts as left out."""
     sent = {name: value for name, value in given.items() if value is not None}
     task_id = pack.choose(**{name: sent[name] for name in _TASK_ARGUMENTS if name in sent})
-    if not pack.needs_proof(task_id):
-        require_prompt(pack[task_id], options.code)
     options = replace(options, **{name: sent[name] for name in _OPTIONS if name in sent})
     if "wording" in sent:
         require_fit_wording(pack, options.wording, pack.subset([task_id]).counts)

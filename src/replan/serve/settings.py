@@ -13,7 +13,7 @@ from replan.core.errors import ReplanError, unknown, whole_number
 from replan.episode.options import EpisodeOptions
 from replan.tasks.loading import world_pack
 from replan.tasks.pack import Pack
-from replan.tasks.pool import CORES, MOST_WORKERS
+from replan.tasks.pool import MOST_WORKERS
 from replan.tasks.selection import offered
 from replan.wire import LIMIT_VARIABLES, SESSIONS_VARIABLE
 from replan.worlds import WORLDS
@@ -23,7 +23,6 @@ ALL = "all"
 
 _POSITIVE = Parameter(validator=Number(gt=0))
 _ZERO_OR_MORE = Parameter(validator=Number(gte=0))
-_WORKERS = max(1, min(4, CORES - 1))  # a core is left for the episodes
 _ALSO_THE_ORIGINALS = Parameter(env_var=["REPLAN_MAX_SESSIONS", SESSIONS_VARIABLE])
 _SWITCH = Parameter(negative="")
 
@@ -61,7 +60,8 @@ class Settings:
     max_resumable
         Resumable episodes kept in each world. Finished ones make room for new ones.
     workers
-        Processes that prove generated tasks. Each starts when it is first needed.
+        Processes that prove generated tasks, and as many that run programs. By default, one for each core
+        but one, and at most 4 for proofs. Each starts when it is first needed.
     max_proofs
         Generated tasks that may wait for their proofs.
     idle_timeout
@@ -92,7 +92,7 @@ class Settings:
     root_path: Annotated[str, Parameter(validator=_sub_path, show_default=False)] = ""
     max_sessions: Annotated[int, _POSITIVE, _ALSO_THE_ORIGINALS] = 1024
     max_resumable: Annotated[int, _POSITIVE] = 4096
-    workers: Annotated[int, Parameter(validator=Number(gt=0, lte=MOST_WORKERS))] = _WORKERS
+    workers: Annotated[int | None, Parameter(validator=Number(gt=0, lte=MOST_WORKERS))] = None
     max_proofs: Annotated[int, _POSITIVE] = 256
     idle_timeout: Annotated[float, _POSITIVE] = 3600
     drain_timeout: Annotated[float, _ZERO_OR_MORE] = 20  # Kubernetes kills after 30

@@ -1,47 +1,49 @@
 """What all the worlds of one process share: the turn to work, the workers and the metrics."""
 
 import asyncio
-import time
-from collections.abc import Callable
-from typing import TypeVar
 
+from replan import sandbox
+from replan.serve.errors import BusyError
 from replan.serve.metrics import Metrics
+from replan.serve.presence import while_present
 from replan.serve.prover import Prover
 from replan.serve.settings import Settings
+from replan.serve.turns import Turns
+from replan.tasks.pool import CORES, Pool, WorkerLostError
 
-R = TypeVar("R")
-
-_SLOW_JOB_SECONDS = 0.1
-_WARY_SECONDS = 60
+_SPARE_CORES = max(1, CORES - 1)  # one is left for the episodes
 
 
 class Shared:
+    """Programs and proofs each have their own workers, so that neither waits behind a queue of the other."""
+
     def __init__(self, settings: Settings) -> None:
         self.metrics = Metrics()
-        self.prover = Prover(settings.workers, settings.max_proofs, self.metrics)
+        self.turns = Turns()
+        self.prover = Prover(settings.workers or min(4, _SPARE_CORES), settings.max_proofs, self.metrics)
         self.stopping = False
-        self._turn = asyncio.Lock()
-        self._wary_until = 0.0
+        self._programs = Pool(
+            settings.workers or _SPARE_CORES, nice=10, on_loss=self.metrics.workers_lost.inc
+        )
+        self._has_code = settings.options.code
+        if self._has_code:
+            sandbox.require_sandbox()
 
-    async def work(self, job: Callable[[], R]) -> R:
-        """Do a job in its turn, so that two steps never overlap and `/health` never waits behind a queue.
+    def open(self) -> None:
+        if self._has_code:
+            self._programs.submit(sandbox.prepare)
 
-        Handing a job to a thread costs nearly as much as grading a plan. So jobs are done on the event loop,
-        which looks at its sockets between any two, and move to a thread only for a while after a slow one.
-        """
-        async with self._turn:
-            if time.monotonic() < self._wary_until:
-                return await asyncio.to_thread(self._timed, job)
-            await asyncio.sleep(0)
-            return self._timed(job)
+    async def run(self, program: sandbox.Program) -> sandbox.Outcome:
+        """Run a program in a worker. If its client leaves first, it leaves the queue."""
+        try:
+            job = self._programs.submit(sandbox.run, program)
+            with self.metrics.programs_waiting.track_inprogress():
+                outcome = await while_present(asyncio.wrap_future(job))
+        except WorkerLostError as error:
+            raise BusyError(f"{error} The call cost nothing, and may be sent again.", error.code) from None
+        self.metrics.programs.inc()
+        return outcome
 
     def close(self) -> None:
         self.prover.close()
-
-    def _timed(self, job: Callable[[], R]) -> R:
-        began = time.monotonic()
-        try:
-            return job()
-        finally:
-            if time.monotonic() - began > _SLOW_JOB_SECONDS:
-                self._wary_until = time.monotonic() + _WARY_SECONDS
+        self._programs.close()

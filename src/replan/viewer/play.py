@@ -71,7 +71,7 @@ class Players:
     async def _seat(self, socket: WebSocket) -> Seat:
         if (token := socket.query_params.get("resume")) is None:
             task = await self._catalogue.task(**socket.path_params)
-            return Seat(Episode(task, **asdict(self._options)))
+            return Seat(Episode(task, **asdict(self._options), prompted=False))  # a person has the chart
         if (seat := self._seats.get(token)) is None:
             raise ReplanError(
                 "The server no longer has this episode: it was restarted, or too long has passed."

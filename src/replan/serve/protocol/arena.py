@@ -4,21 +4,26 @@ The Arena builds its system prompt from the action's schema, and may show a mode
 observation. So both are short, and nothing in a first observation differs between episodes of one task.
 """
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from openenv.core.env_server.types import Action, Observation
 from pydantic import Field, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
+from replan.episode.calls import PROPOSED, as_decoded
 from replan.episode.episode import Episode, Step
 from replan.episode.options import EpisodeOptions
-from replan.episode.tools import tools_of
+from replan.episode.tools import CODE_HELP, tools_of
 from replan.serve.host import Play
 from replan.serve.protocol.environment import PlanEnvironment
 from replan.serve.protocol.messages import SentStep
 from replan.wire import wire_key
 
-_TOOLS = list(tools_of(EpisodeOptions(style="arena")))
+_DEFAULTS = EpisodeOptions(style="arena")
+_TOOLS = list(tools_of(_DEFAULTS))
+_CODE_TOOLS = list(tools_of(EpisodeOptions(style="arena", code=True)))
+_TOOLS_HELP = "check_plan simulates a draft. submit_plan is graded once. finish gives up, for 0."
+_PLAN_HELP = "The whole plan, as a list of entries in the format that the task gives."
 _PLAN = {"anyOf": [{"type": "array", "items": {"type": "object"}}, {"type": "string"}, {"type": "null"}]}
 
 
@@ -26,26 +31,31 @@ class ArenaAction(Action):
     """One reply: check a draft plan, submit the final one, or give up."""
 
     # The types are loose so that the episode, and not a validation error, tells a model what is wrong.
-    tool: Annotated[Any, WithJsonSchema({"type": "string", "enum": _TOOLS})] = Field(
-        description="check_plan simulates a draft. submit_plan is graded once. finish gives up, for 0."
+    tool: Annotated[Any, WithJsonSchema({"type": "string", "enum": _TOOLS})] = Field(description=_TOOLS_HELP)
+    plan: Annotated[Any, WithJsonSchema(_PLAN)] = Field(None, description=_PLAN_HELP)
+    metadata: SkipJsonSchema[dict[str, Any]] = Field(default_factory=dict)
+
+
+class CodeAction(ArenaAction):
+    """One reply: run a program, check a draft plan, submit the final one, or give up."""
+
+    tool: Annotated[Any, WithJsonSchema({"type": "string", "enum": _CODE_TOOLS})] = Field(
+        description=f"run_python runs a program. {_TOOLS_HELP}"
     )
     plan: Annotated[Any, WithJsonSchema(_PLAN)] = Field(
-        None, description="The whole plan, as a list of entries in the format that the task gives."
+        None, description=f'{_PLAN_HELP} Or "{PROPOSED}", for the plan that a program last proposed.'
     )
-    metadata: SkipJsonSchema[dict[str, Any]] = Field(default_factory=dict)
+    code: Annotated[Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "null"}]})] = Field(
+        None, description=CODE_HELP
+    )
 
 
 class ArenaObservation(Observation):
     output: str = Field(description="The task, or the answer to the last reply.")
 
 
-def schema() -> dict[str, Any]:
-    """The action and the observation, as `/schema` gives them."""
-    return {"action": ArenaAction.model_json_schema(), "observation": ArenaObservation.model_json_schema()}
-
-
 class ArenaEnvironment(PlanEnvironment):
-    action_cls = ArenaAction
+    action_cls: ClassVar[type[Action]] = ArenaAction
     observation_cls = reset_observation_cls = ArenaObservation
 
     @staticmethod
@@ -55,8 +65,9 @@ class ArenaEnvironment(PlanEnvironment):
     def _deliver(self, sent: SentStep, episode: Episode) -> Step:
         action = sent.action
         if sent.tool_call and isinstance(action, dict):
-            return episode.step(action.get("tool_name"), action.get("arguments"), cut_off=sent.cut_off)
-        return episode.reply(action, cut_off=sent.cut_off)
+            arguments = as_decoded(action.get("arguments"))
+            return episode.step(action.get("tool_name"), arguments, cut_off=sent.cut_off)
+        return episode.reply(as_decoded(action), cut_off=sent.cut_off)
 
     def _first_observation(self, play: Play) -> Observation:
         return ArenaObservation(output=play.episode.prompt, metadata={"task_id": play.episode.task.id})
@@ -65,3 +76,17 @@ class ArenaEnvironment(PlanEnvironment):
         for told in ("violations", wire_key("grade_problems")):  # the output already lists them
             metadata.get("grade", {}).pop(told, None)
         return ArenaObservation(output=step.text, reward=step.reward, done=step.done, metadata=metadata)
+
+
+class CodeEnvironment(ArenaEnvironment):
+    action_cls = CodeAction
+
+
+def arena_environment(options: EpisodeOptions) -> type[ArenaEnvironment]:
+    return CodeEnvironment if options.code else ArenaEnvironment
+
+
+def schema(options: EpisodeOptions = _DEFAULTS) -> dict[str, Any]:
+    """The action and the observation, as `/schema` gives them."""
+    action = arena_environment(options).action_cls
+    return {"action": action.model_json_schema(), "observation": ArenaObservation.model_json_schema()}

@@ -83,9 +83,9 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
     ) -> Observation:
         host, given = self.host, given | {"seed": seed, "episode_id": episode_id}
         with _as_http_error():
-            reset = await host.shared.work(lambda: read_reset(given, host.pack, host.options))
+            reset = await host.shared.turns.do(lambda: read_reset(given, host.pack, host.options))
             task = await host.find_task(reset.task_id)  # others play on during a proof
-            return await host.shared.work(lambda: self._start(reset, task))
+            return await host.shared.turns.do(lambda: self._start(reset, task))
 
     async def step_async(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
         began = time.perf_counter()
@@ -95,7 +95,8 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
         def act(episode: Episode) -> Step:
             return episode.refuse(sent.refusal) if sent.refusal else self._deliver(sent, episode)
 
-        step = await self.host.shared.work(lambda: self.host.step(play, act))
+        with _as_http_error():
+            step = await self.host.step(play, act)
         observation = self._observation(sent, step, _ending(play) if step.done else {})
         if step.done:
             self.rubric(action, observation)
@@ -140,6 +141,8 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
         self.play = play
         self.rubric.reset()
         observation = self._first_observation(play)
+        if reset.options.code:
+            observation.metadata["code_seconds"] = reset.options.code_seconds
         if reset.unknown:
             observation.metadata["unknown_arguments"] = reset.unknown
         return observation

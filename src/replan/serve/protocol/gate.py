@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
@@ -49,7 +49,7 @@ class Gate:
 
     async def _request(self, path: str, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            body = self._screen_body(path, await _body(Request(scope, receive), self._most_bytes))
+            body, session_id = self._screen_body(path, await _body(Request(scope, receive), self._most_bytes))
         except RefusedError as error:
             if path == "/mcp":
                 await JSONResponse(_rpc_error(error))(scope, receive, send)
@@ -62,18 +62,21 @@ class Gate:
         async def replay() -> Message:
             return pending.pop() if pending else await presence.receive()
 
-        await self.app(scope, replay, send)
+        with self.sessions.answering(session_id) if session_id else nullcontext():
+            await self.app(scope, replay, send)
 
-    def _screen_body(self, path: str, raw: bytes) -> bytes:
+    def _screen_body(self, path: str, raw: bytes) -> tuple[bytes, str | None]:
+        """The body that OpenEnv may see, and the session that it is for."""
         most = self._most_bytes
         if not raw:
-            return raw
+            return raw, None
         if path == "/step":
-            return encode(read_step(raw, most, self.stand_in))
+            return encode(read_step(raw, most, self.stand_in)), None
         message = read_rpc(raw, most) if path == "/mcp" else read_message(raw, most)
         if path == "/mcp" and isinstance(params := message.get("params"), dict) and params.get("session_id"):
             self._require_session(params["session_id"])
-        return encode(message)
+            return encode(message), params["session_id"]
+        return encode(message), None
 
     def _require_session(self, session_id: object) -> None:
         if not isinstance(session_id, str) or self.sessions.get_session_info(session_id) is None:

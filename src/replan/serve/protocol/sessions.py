@@ -8,16 +8,18 @@ import asyncio
 import functools
 import inspect
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
 from starlette.types import Message, Send
 
+from replan.episode.options import EpisodeOptions
 from replan.serve.host import Host
-from replan.serve.protocol.arena import ArenaEnvironment
-from replan.serve.protocol.environment import EpisodeState
+from replan.serve.protocol.arena import arena_environment
+from replan.serve.protocol.environment import EpisodeState, PlanEnvironment
 from replan.serve.protocol.framework import OpenEnvServer
 from replan.serve.protocol.tools import ToolsEnvironment
 
@@ -48,11 +50,16 @@ class Socket:
 current_socket: ContextVar[Socket | None] = ContextVar("current_socket", default=None)
 
 
+def _style_of(options: EpisodeOptions) -> type[PlanEnvironment]:
+    return arena_environment(options) if options.style == "arena" else ToolsEnvironment
+
+
 class Sessions(OpenEnvServer):
     def __init__(self, host: Host) -> None:
         self.host = host
-        self.style = style = ArenaEnvironment if host.options.style == "arena" else ToolsEnvironment
+        self.style = style = _style_of(host.options)
         self.sockets: dict[str, Socket] = {}
+        self._answering: list[str] = []  # a session's id for each of its HTTP requests
         wanted: dict[str, Any] = {
             "max_concurrent_envs": host.settings.max_sessions,
             "env_name": host.pack.world.env_name,
@@ -68,6 +75,15 @@ class Sessions(OpenEnvServer):
             socket.session_id = session_id
             self.sockets[session_id] = socket
 
+    @contextmanager
+    def answering(self, session_id: str) -> Iterator[None]:
+        """A session is not idle while a request of its waits."""
+        self._answering.append(session_id)
+        try:
+            yield
+        finally:
+            self._answering.remove(session_id)
+
     async def reclaim_idle(self) -> None:
         """Run for as long as the server does."""
         timeout = self.host.settings.idle_timeout
@@ -78,7 +94,7 @@ class Sessions(OpenEnvServer):
 
     def _idle(self, session_id: str) -> bool:
         info = self.get_session_info(session_id)
-        if info is None:
+        if info is None or session_id in self._answering:
             return False
         socket = self.sockets.get(session_id)
         since = max(info.last_activity_at, socket.silent_since if socket else 0)

@@ -19,12 +19,13 @@ from openenv.core.env_server.mcp_types import (
 from openenv.core.env_server.types import Action, Observation
 
 from replan.core.wording import DEFAULT
+from replan.episode.calls import as_decoded
 from replan.episode.episode import Episode, Step
 from replan.episode.tools import tool_schema, tools_of
 from replan.serve.host import Play
-from replan.serve.prefix import current_prefix
 from replan.serve.protocol.environment import PlanEnvironment
 from replan.serve.protocol.messages import RefusedError, SentStep, parse
+from replan.serve.protocol.prefix import current_prefix
 from replan.wire import on_the_wire
 
 _SHAPE = 'An action is {"type": "call_tool", "tool_name": NAME, "arguments": {...}}.'
@@ -71,9 +72,17 @@ class ToolsEnvironment(PlanEnvironment):
         return ListToolsObservation(tools=tools, reward=0.0, done=bool(self.play and self.play.episode.done))
 
     def _sent(self, action: Action) -> SentStep:
+        """With the token that is among its arguments, which may be JSON text."""
         sent = super()._sent(action)
-        most_bytes = self.host.pack.world.plan_format.most_call_bytes
-        return sent if sent.token is not None else sent._replace(token=_token(sent.action, most_bytes))
+        if sent.token is not None or not isinstance(sent.action, dict):
+            return sent
+        arguments = sent.action.get("arguments")
+        if isinstance(arguments, str) and "episode_token" in arguments:
+            with suppress(RefusedError):
+                most_bytes = self.host.pack.world.plan_format.most_call_bytes
+                arguments = parse(arguments.encode(errors="replace"), most_bytes)
+        action = sent.action | {"arguments": arguments}
+        return sent._replace(action=action, token=_field(arguments, "episode_token"))
 
     def _deliver(self, sent: SentStep, episode: Episode) -> Step:
         action = sent.action
@@ -85,7 +94,7 @@ class ToolsEnvironment(PlanEnvironment):
             return episode.refuse(f"The plan belongs in the arguments. {_SHAPE}")
         if "tool_name" not in action:
             return episode.refuse(_SHAPE)
-        return episode.step(action["tool_name"], action.get("arguments"), cut_off=sent.cut_off)
+        return episode.step(action["tool_name"], as_decoded(action.get("arguments")), cut_off=sent.cut_off)
 
     def _first_observation(self, play: Play) -> Observation:
         episode, task = play.episode, play.episode.task
@@ -122,12 +131,3 @@ class ToolsEnvironment(PlanEnvironment):
 
 def _field(value: object, key: str) -> object:
     return value.get(key) if isinstance(value, dict) else None
-
-
-def _token(action: object, most_bytes: int) -> object:
-    """The episode token among a call's arguments, which may be JSON text."""
-    arguments = _field(action, "arguments")
-    if isinstance(arguments, str) and "episode_token" in arguments:
-        with suppress(RefusedError):
-            arguments = parse(arguments.encode(errors="replace"), most_bytes)
-    return _field(arguments, "episode_token")
