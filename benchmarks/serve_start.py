@@ -1,4 +1,4 @@
-"""Seconds, on the clock and of CPU, from launch to the first /health, beside an environment that does nothing.
+"""Seconds, on the clock and of CPU, to the first /health, beside an environment that does nothing.
 
 python -m benchmarks.serve_start [WORLD] [--beside CHECKOUT] [--image-python VENV/bin/python]
 
