@@ -52,7 +52,8 @@ or submit_plan. Nothing is submitted until you do.
 - seconds_left(): your programs share {seconds:g} seconds for {span}. A program that uses them up is \
 stopped, and its last proposal stands.
 Seconds are counted in instructions. One is about a second of CPython, and the clocks of `time` read them. \
-You see what a program prints, shortened if it is long. {sandbox_text(task)}"""
+You see the start and end of what a program prints, in about 2,000 characters. It keeps nothing of an \
+earlier program, and cannot read its proposal. {sandbox_text(task)}"""
 
 
 def sandbox_text(task: Task) -> str:

@@ -6,7 +6,9 @@ from typing import Any
 from replan.core.fitting import fit
 from replan.core.task import json_fields
 from replan.worlds.kit.layouts import one_line
+from replan.worlds.kit.wording import sentences
 from replan.worlds.network.model.task import NetworkTask
+from replan.worlds.network.text.rules import WORDINGS
 
 _NOTICE_TOKENS = 400
 
@@ -15,11 +17,11 @@ It is a DISPLIB problem. What the rules call entering a track is starting an ope
 absent number is 0, and an absent list is empty.
 - `trains`: for each train, its list of operations. Trains and operations go by their indices. A train runs \
 from operation 0 to its last, along `successors` (later indices: it takes one of them). An operation has \
-`min_duration` (the least time), `start_lb` ("from"), `start_ub` ("by"; absent: no limit) and `resources` \
+`min_duration` (the least time), `start_lb` ("from"), `start_ub` (absent: no limit) and `resources` \
 (all that it has until it starts the next), each a `resource` (a name) and its `release_time` (the gap \
-after it leaves, as in "X~n").
+after it leaves).
 - `objective`: if `train` starts `operation` at t >= `threshold` ("due"), that costs `coeff` ("xN") * \
-(t - threshold) + `increment` ("fine"). One that is not on its route costs nothing. `type` is always \
+(t - threshold) + `increment`. One that is not on its route costs nothing. `type` is always \
 "op_delay".
 - `names`: `trains`[i] and `operations`[i][j] are what checks and entries call train i and its operation j. \
 If `names` is null, they call them by their indices.
@@ -61,7 +63,7 @@ def summary_text(task: NetworkTask) -> str:
     ]
     if notices := [one_line(text) for text in task.notices if text]:
         lines.append("The figures allow for these notices: " + " ".join(fit(notices, _NOTICE_TOKENS)))
-    return "\n".join(lines)
+    return "\n".join([*lines, sentences(WORDINGS, "situation").say("compact.checks", {})])
 
 
 def _span(values: Collection[int]) -> str:
