@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -162,6 +163,22 @@ def test_a_list_from_calibration_and_options_reach_the_submission_and_the_image(
     assert "up to 3 times" in (tmp_path / "out" / "tasks.jsonl").read_text()
     credits = (tmp_path / "out" / "README.md").read_text().partition("## Credits and licences\n\n")[2]
     assert {line[:4] for line in credits.splitlines()} == {"    "}, "a pack's words stay text"
+
+
+@pytest.mark.slow
+def test_with_code_the_images_flags_serve_the_submissions_schema_and_prompts(export, small, tmp_path):
+    report = export(*small[1], "--image", IMAGE, "--code", "--code-seconds", 2)
+    [flags] = re.findall("SERVE_OPTIONS=([^']*)", report["build"])
+    submission = json.loads((tmp_path / "out" / "submission.json").read_text())
+    row = json.loads((tmp_path / "out" / "tasks.jsonl").read_text().splitlines()[0])
+    assert "code" in submission["schema"]["action"]["properties"]
+    assert {task["tool_wall_s"] for task in submission["tasks"]} == {120}
+    with serving("port", "--arena", *flags.split()) as server, connect(server.ws_url) as socket:
+        assert (
+            httpx.get(f"{server.url}/schema", timeout=120).json()["action"] == submission["schema"]["action"]
+        )
+        socket.send(json.dumps({"type": "reset", "data": {"task_id": row["task_id"]}}))
+        assert json.loads(socket.recv(120))["data"]["observation"]["output"] == row["prompt"]
 
 
 def test_only_the_same_export_has_the_same_submission_id(export, tmp_path):
