@@ -5,6 +5,7 @@ import io
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
@@ -140,10 +141,12 @@ def test_several_tasks_can_be_in_play_by_number(cli, start, out, two):
     assert "from 1 to 2" in cli("play", out, "--number", 3).error
 
 
-def test_a_kill_after_the_last_episode_is_saved_loses_nothing(start, cli, out, monkeypatch):
+def test_a_kill_after_the_last_episode_is_saved_loses_nothing(start, cli, out):
     start("--limit", 1)
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-        patch.setattr(AgentRun, "_keep", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
+    with (
+        mock.patch.object(AgentRun, "_keep", side_effect=KeyboardInterrupt),
+        pytest.raises(KeyboardInterrupt),
+    ):
         AgentRun(out).call(1, "submit_plan", {"plan": []})
     assert "Every task is played" in cli("play", out).out
     assert (out / "tasks.jsonl.gz").exists()

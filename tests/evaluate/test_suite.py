@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import Counter
+from pathlib import Path
 from statistics import fmean
 
 import pytest
@@ -97,6 +98,13 @@ def test_the_shipped_results_are_of_todays_suite():
         code = it.options.code
         assert it.pack_checksum == versions(suite_packs(code=code)).pack_checksum, it.name
         assert [task.id for task in it.tasks] in (ids(code=code), ids(code=code, quick=True)), it.name
+
+
+def test_the_first_formats_of_a_result_and_of_an_agents_run_of_the_suite_open():
+    here = Path(__file__).parent
+    assert [task.legal for task in read_result(here / "result-format-1.json").tasks] == [1, 1]
+    summary = replan.load_run(here / "suite-format-1").summary()
+    assert (summary.suite, summary.episodes, summary.unplayed, summary.legal) == ("quick suite 1", 1, 30, 1)
 
 
 @pytest.mark.parametrize(

@@ -143,3 +143,13 @@ def test_a_scored_agent_gets_each_task_once_even_after_a_restart(tmp_path):
     assert ("23 calls" in texts[3], texts[-1]) == (True, "Every task is played.")
     assert not any(task.id in text for task in tasks for text in texts)
     assert [row["reward"] for row in replan.load_run(tmp_path).rows()] == [1, 0]
+
+
+@pytest.mark.slow
+def test_an_assistant_that_is_not_scored_may_run_code_too():
+    task = replan.load_pack("port").pick(split="starter", index=0)
+    session = McpSession(replan.load_pack("port"), EpisodeOptions(code=True))
+    assert "run_python" in [tool["name"] for tool in session.tools()]
+    session.call("start_episode", {"task_id": task.id})
+    session.call("run_python", {"code": f"propose({task.reference.optimal_plan!r})"})
+    assert session.call("submit_plan", {"plan": "proposed"}).reward == 1

@@ -26,6 +26,7 @@ from replan.evaluate.render.board import summary_blocks
 from replan.evaluate.run.folder import HEADER
 from replan.evaluate.suite.parts import ALL
 from replan.files.reading import MB
+from replan.sandbox import require_sandbox
 from replan.tasks.loading import world_pack
 from replan.tasks.selection import Selection, offered
 from replan.worlds import WORLDS
@@ -59,15 +60,12 @@ def play(
 ) -> None:
     """Play each task of a run once, with one call a command.
 
-    Start with `replan play WORLD --out RUN`. Then `replan play RUN` shows the task in play or hands out the
-    next, and `replan play RUN TOOL ARGUMENT` makes a call.
-
     Parameters
     ----------
     run
         The run's folder. To start one, a world's name or all, with --out and a choice of tasks.
     tool
-        The tool to call. Without one, the task is shown.
+        The tool to call. Without one, the task in play is shown, or else the next is handed out.
     argument
         The plan or the program: itself, its file, or - for standard input.
     number
@@ -169,6 +167,8 @@ def mcp(
         its own tasks, which only --split narrows.
     """
     require_extra("mcp", "mcp")
+    if options.code:
+        require_sandbox()
     from replan.integrations.mcp import serve_run, serve_stdio
 
     if out:

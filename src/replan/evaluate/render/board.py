@@ -135,7 +135,8 @@ def _parts(summary: Summary) -> Iterator[Block]:
     ]
     yield Figures(heads, rows, words=2)
     yield f"Score: {figure(summary.mean_reward)} (95% interval {between(summary.interval)})."
-    yield f"Tokens spent: {summary.total_input_tokens:,} in, {summary.total_output_tokens:,} out."
+    spent = f"{summary.total_input_tokens:,} in, {summary.total_output_tokens:,} out"
+    yield f"Tokens spent: {spent if summary.total_input_tokens else 'none were counted'}."
 
 
 def _title(league: League) -> str:
