@@ -50,7 +50,7 @@ You may also call run_python, which uses a call but no check. Each program start
 - propose(plan): hands over a plan, in place of the last. Then give "{PROPOSED}" as the plan of check_plan \
 or submit_plan. Nothing is submitted until you do.
 - seconds_left(): your programs share {seconds:g} seconds for {span}. A program that uses them up is \
-stopped, and its last proposal stands.
+stopped. However it ends, its last proposal stands.
 Seconds are counted in instructions. One is about a second of CPython, and the clocks of `time` read them. \
 You see the start and end of what a program prints, in about 2,000 characters. It keeps nothing of an \
 earlier program, and cannot read its proposal. {sandbox_text(task)}"""

@@ -19,7 +19,7 @@ absent number is 0, and an absent list is empty.
 from operation 0 to its last, along `successors` (later indices: it takes one of them). An operation has \
 `min_duration` (the least time), `start_lb` ("from"), `start_ub` (absent: no limit) and `resources` \
 (all that it has until it starts the next), each a `resource` (a name) and its `release_time` (the gap \
-after it leaves).
+after it leaves). Beside its track these may be a crossing, or the section that a long train still blocks.
 - `objective`: if `train` starts `operation` at t >= `threshold` ("due"), that costs `coeff` ("xN") * \
 (t - threshold) + `increment`. One that is not on its route costs nothing. `type` is always \
 "op_delay".
