@@ -40,10 +40,15 @@ def table(results):
     return as_markdown([standings_figures(standings), *standings.notes]) + "\n"
 
 
+def by_level(result):
+    ids = quick_tasks() & {task.id for task in result.tasks if task.part == "levels"}
+    rewards = gathered(result, ids, lambda task: str(task.level))
+    return [fmean(rewards[str(level)]) for level in LEVELS]
+
+
 def plot(results):
     """A line for each player, dashed for a built-in policy. The legend is in the order of their means."""
-    ids = quick_tasks() & {task.id for task in results[0].tasks if task.part == "levels"}
-    lines = [(it, list(map(fmean, gathered(it, ids, lambda task: task.level).values()))) for it in results]
+    lines = [(result, by_level(result)) for result in results]
     shapes = list(axes())
     for place, (result, means) in enumerate(sorted(lines, key=lambda line: -fmean(line[1]))):
         colour, row = COLOURS[place % len(COLOURS)], TOP + 10 + 24 * place
