@@ -1,13 +1,14 @@
 """Whatever plan is sent, the last observation fits a context, and the server keeps little of it."""
 
 import json
+from functools import partial
 
+import msgspec
 import pytest
 from openenv.core.env_server.mcp_types import CallToolAction
 from starlette.testclient import TestClient
 
 import replan
-from replan.episode.calls import as_decoded
 from replan.serve.app import create_app
 from replan.serve.host import Host
 from replan.serve.protocol.tools import ToolsEnvironment
@@ -60,10 +61,10 @@ def test_a_served_episode_keeps_no_plan_and_no_verdict(port):
 
 @pytest.mark.parametrize("as_text", ["nothing", "plan", "arguments"])
 def test_a_plan_is_decoded_once(port, monkeypatch, as_text):
-    task, loads, decoded = port.pick(index=0), json.loads, []
+    task, decoded = port.pick(index=0), []
     best = task.reference.optimal_plan
 
-    def counting(text, **options):
+    def counting(loads, text, **options):
         value = loads(text, **options)
         decoded.extend([value] * (repr(best) in repr(value)))
         return value
@@ -73,7 +74,8 @@ def test_a_plan_is_decoded_once(port, monkeypatch, as_text):
         arguments = {"episode_token": socket.receive_json()["data"]["metadata"]["episode_token"]}
         arguments["plan"] = json.dumps(best) if as_text == "plan" else best
         sent = {"arguments": json.dumps(arguments) if as_text == "arguments" else arguments}
-        monkeypatch.setattr(json, "loads", counting)
+        for module, name in ((json, "loads"), (msgspec.json, "decode")):
+            monkeypatch.setattr(module, name, partial(counting, getattr(module, name)))
         for tool in ("check_plan", "submit_plan"):
             socket.send_json({"type": "step", "data": {"tool_name": tool, **sent}})
             last = socket.receive_json()["data"]
@@ -83,6 +85,8 @@ def test_a_plan_is_decoded_once(port, monkeypatch, as_text):
 def test_a_decoded_plan_is_judged_as_its_text_is(port):
     task = port.pick(index=0)
     padded = [{"ship": "x" * port.world.plan_format.most_chars}]
-    for plan in (padded, [{"ship": "\ud800"}], {"plan": {"plan": {"plan": []}}}):
-        decoded = replan.Episode(task).step("check_plan", as_decoded({"plan": plan}))
-        assert decoded == replan.Episode(task).step("check_plan", {"plan": plan})
+    odd = [[{"ship": it}] for it in ("\ud800", "\udfff", float("nan"), 1e16, 10**500, -0.0, "\x00\x7f")]
+    for plan in (padded, *odd, {"plan": {"plan": {"plan": []}}}):
+        as_text, as_value = replan.Episode(task), replan.Episode(task)
+        assert as_text.step("check_plan", json.dumps({"plan": plan})) == as_value.call("check_plan", plan)
+        assert replan.Episode(task).check(as_text.history[0].plan).text == as_text.history[0].answer

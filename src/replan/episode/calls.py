@@ -3,8 +3,12 @@
 import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal
+
+import msgspec
 
 from replan.core.errors import shown, unknown
 from replan.core.plans import compact, without_thinking
@@ -50,17 +54,26 @@ class Call:
         return self.plan is not None and self.plan.strip('" \n').lower() == PROPOSED
 
 
-class _Decoded(dict[object, object]):
-    """An object that came from JSON text, and so holds nothing that JSON would change."""
+class _Strict(dict[object, object]):
+    """An object from strict JSON. Its plan is just what the plan's text would give, so needs no decoding."""
 
 
 class _MalformedError(Exception):
     """The message says what is wrong with the call."""
 
 
-def as_decoded(value: object) -> object:
-    """Mark arguments or a reply as fresh from JSON text, so that their plan is not decoded a second time."""
-    return _Decoded(value) if isinstance(value, dict) else value
+def decode(text: str | bytes) -> object:
+    """The value of JSON text, with NaN and lone surrogates allowed. Raises ValueError or RecursionError."""
+    with suppress(msgspec.DecodeError, UnicodeError):
+        value = msgspec.json.decode(text)
+        return _Strict(value) if isinstance(value, dict) else value
+    return json.loads(text, parse_int=lambda digits: int(digits[:MAX_DIGITS]))
+
+
+def field_of(value: object, key: str) -> object:
+    """A field of what may be an object. One taken from `decode` this way is not decoded a second time."""
+    inner = value.get(key) if isinstance(value, dict) else None
+    return _Strict(inner) if isinstance(value, _Strict) and isinstance(inner, dict) else inner
 
 
 def too_large(most_bytes: int) -> str:
@@ -107,10 +120,10 @@ def read_reply(reply: object, tools: Collection[str], most_bytes: int) -> Call:
 def too_deep(value: object, most: int = MAX_NESTING) -> bool:
     level = [value]
     for _ in range(most + 1):
-        nested = [it.values() if isinstance(it, dict) else it for it in level if isinstance(it, _NESTING)]
-        if not nested:
+        if not any(issubclass(kind, _NESTING) for kind in set(map(type, level))):
             return False
-        level = [inner for outer in nested for inner in outer]
+        nested = [it.values() if isinstance(it, dict) else it for it in level if isinstance(it, _NESTING)]
+        level = list(chain.from_iterable(nested))
     return True
 
 
@@ -137,14 +150,13 @@ def _with_plan(tool: str, arguments: dict[object, object], most_bytes: int) -> C
         raise _MalformedError(f'{tool} needs a plan: a list of entries under the key "plan".')
     if too_deep(plan):
         raise _MalformedError(TOO_DEEP)
+    is_bare = isinstance(plan, list) or (isinstance(plan, dict) and "plan" not in plan)
+    if is_bare and isinstance(arguments, _Strict):
+        return Call(tool, _bounded(msgspec.json.encode(plan).decode(), most_bytes), decoded=plan)
     try:
-        text = plan if isinstance(plan, str) else compact(plan)
+        return Call(tool, _bounded(plan if isinstance(plan, str) else compact(plan), most_bytes))
     except (TypeError, ValueError, RecursionError):
         raise _MalformedError(f"The plan is {shown(plan)} that JSON cannot hold.") from None
-    valid = _bounded(text, most_bytes)
-    is_bare = isinstance(plan, list) or (isinstance(plan, dict) and "plan" not in plan)
-    is_same = isinstance(arguments, _Decoded) and is_bare and valid == text
-    return Call(tool, valid, decoded=plan if is_same else None)
 
 
 def _code(code: object, most_bytes: int) -> str:
@@ -166,7 +178,7 @@ def _decode(text: str, most_bytes: int) -> object:
     if len(text) > most_bytes:
         raise _MalformedError(too_large(most_bytes))
     try:
-        return as_decoded(json.loads(text, parse_int=lambda digits: int(digits[:MAX_DIGITS])))
+        return decode(text)
     except RecursionError:
         raise _MalformedError(TOO_DEEP) from None
     except ValueError:

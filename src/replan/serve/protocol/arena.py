@@ -10,7 +10,7 @@ from openenv.core.env_server.types import Action, Observation
 from pydantic import Field, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
-from replan.episode.calls import PROPOSED, as_decoded
+from replan.episode.calls import PROPOSED, field_of
 from replan.episode.episode import Episode, Step
 from replan.episode.options import EpisodeOptions
 from replan.episode.tools import CODE_HELP, tools_of
@@ -57,17 +57,14 @@ class ArenaObservation(Observation):
 class ArenaEnvironment(PlanEnvironment):
     action_cls: ClassVar[type[Action]] = ArenaAction
     observation_cls = reset_observation_cls = ArenaObservation
-
-    @staticmethod
-    def stand_in(sent: SentStep) -> dict[str, Any]:
-        return {"tool": None}
+    stand_in: ClassVar[dict[str, Any]] = {"tool": None}
 
     def _deliver(self, sent: SentStep, episode: Episode) -> Step:
         action = sent.action
         if sent.tool_call and isinstance(action, dict):
-            arguments = as_decoded(action.get("arguments"))
+            arguments = field_of(action, "arguments")
             return episode.step(action.get("tool_name"), arguments, cut_off=sent.cut_off)
-        return episode.reply(as_decoded(action), cut_off=sent.cut_off)
+        return episode.reply(action, cut_off=sent.cut_off)
 
     def _first_observation(self, play: Play) -> Observation:
         return ArenaObservation(output=play.episode.prompt, metadata={"task_id": play.episode.task.id})

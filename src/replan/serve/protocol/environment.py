@@ -51,17 +51,13 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
     action_cls: ClassVar[type[Action]]
     observation_cls: ClassVar[type[Observation]]
     reset_observation_cls: ClassVar[type[Observation]]
+    stand_in: ClassVar[dict[str, Any]]  # an action that OpenEnv accepts in place of any step
     rubric: PlanRubric
 
     def __init__(self, host: Host) -> None:
         super().__init__(rubric=plan_rubric(host.pack.world))
         self.host = host
         self.play: Play | None = None
-
-    @staticmethod
-    @abstractmethod
-    def stand_in(sent: SentStep) -> dict[str, Any]:
-        """An action that OpenEnv will accept in place of this step."""
 
     @abstractmethod
     def _deliver(self, sent: SentStep, episode: Episode) -> Step: ...
@@ -88,8 +84,10 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
             return await host.shared.turns.do(lambda: self._start(reset, task))
 
     async def step_async(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
+        return await self.answer(take_step() or SentStep(dict(action)))
+
+    async def answer(self, sent: SentStep) -> Observation:
         began = time.perf_counter()
-        sent = self._sent(action)
         play = self._find(sent)
 
         def act(episode: Episode) -> Step:
@@ -99,7 +97,7 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
             step = await self.host.step(play, act)
         observation = self._observation(sent, step, _ending(play) if step.done else {})
         if step.done:
-            self.rubric(action, observation)
+            self.rubric(sent.action, observation)
             observation.metadata["rubric"] = {name: r.last_score for name, r in self.rubric.named_rubrics()}
         self.host.metrics.step_seconds.observe(time.perf_counter() - began)
         return observation
@@ -131,9 +129,6 @@ class PlanEnvironment(Environment[Any, Observation, EpisodeState]):
         play, self.play = self.play, None
         if play:
             self.host.leave(play)
-
-    def _sent(self, action: Action) -> SentStep:
-        return take_step() or SentStep(dict(action))
 
     def _start(self, reset: Reset, task: Task) -> Observation:
         play = self.host.start(task, reset)

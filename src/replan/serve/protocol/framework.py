@@ -1,12 +1,19 @@
 """The one module that touches OpenEnv's private members."""
 
+from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 from openenv.core.env_server.http_server import HTTPEnvServer
 
 
 class OpenEnvServer(HTTPEnvServer):
     """OpenEnv's server, with public names for what it keeps private about its sessions."""
+
+    @cached_property
+    def environments(self) -> WeakValueDictionary[str | None, Any]:
+        """By session."""
+        return WeakValueDictionary()
 
     def session_ids(self) -> list[str]:
         """The sessions that are open."""
@@ -26,5 +33,6 @@ class OpenEnvServer(HTTPEnvServer):
 
     async def _create_session(self) -> tuple[str, Any]:
         session_id, environment = await super()._create_session()
+        self.environments[session_id] = environment
         self.session_opened(session_id)
         return session_id, environment

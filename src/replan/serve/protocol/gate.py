@@ -6,6 +6,8 @@ import time
 from contextlib import nullcontext, suppress
 from typing import Any
 
+import msgspec
+from openenv.core.env_server.serialization import serialize_observation
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -15,6 +17,7 @@ from replan.episode.calls import too_large
 from replan.serve.presence import Presence, current_presence
 from replan.serve.protocol.messages import (
     RefusedError,
+    SentStep,
     encode,
     read_frame,
     read_message,
@@ -33,7 +36,6 @@ class Gate:
     def __init__(self, app: ASGIApp, sessions: Sessions) -> None:
         self.app = app
         self.sessions = sessions
-        self.stand_in = sessions.style.stand_in
         self._most_bytes = sessions.host.pack.world.plan_format.most_call_bytes
         self._door = asyncio.Lock()
 
@@ -71,7 +73,7 @@ class Gate:
         if not raw:
             return raw, None
         if path == "/step":
-            return encode(read_step(raw, most, self.stand_in)), None
+            return encode(read_step(raw, most, self.sessions.style.stand_in)), None
         message = read_rpc(raw, most) if path == "/mcp" else read_message(raw, most)
         if path == "/mcp" and isinstance(params := message.get("params"), dict) and params.get("session_id"):
             self._require_session(params["session_id"])
@@ -109,20 +111,33 @@ class Gate:
                 del self.sessions.sockets[socket.session_id]
 
     async def _next_frame(self, path: str, socket: Socket, receive: Receive) -> Message:
-        """The next event that OpenEnv may see. Frames that it may not are answered here."""
-        most = self._most_bytes
+        """The next event that OpenEnv may see. Steps, and frames that it may not see, are answered here."""
         socket.silent_since = time.time()
         while (event := await receive())["type"] == "websocket.receive":
             self.sessions.touch(socket.session_id)
-            raw = event.get("bytes") or (event.get("text") or "").encode()
+            socket.silent_since = math.inf
             try:
-                message = read_frame(raw, most, self.stand_in) if path == "/ws" else read_rpc(raw, most)
-                socket.silent_since = math.inf
-                return {"type": "websocket.receive", "text": encode(message).decode()}
+                message = self._read(path, event)
+                if not isinstance(message, SentStep):
+                    return {"type": "websocket.receive", "text": encode(message).decode()}
+                answer = await self._step(socket, message)
             except RefusedError as error:
-                answer = _error_frame(error) if path == "/ws" else _rpc_error(error)
-                await socket.send({"type": "websocket.send", "text": encode(answer).decode()})
+                answer = encode(_error_frame(error) if path == "/ws" else _rpc_error(error))
+            event = message = {}  # an idle session keeps no plan
+            await socket.send({"type": "websocket.send", "text": answer.decode()})
         return event
+
+    def _read(self, path: str, event: Message) -> SentStep | dict[str, Any]:
+        raw = event.get("bytes") or (event.get("text") or "").encode()
+        return read_frame(raw, self._most_bytes) if path == "/ws" else read_rpc(raw, self._most_bytes)
+
+    async def _step(self, socket: Socket, sent: SentStep) -> bytes:
+        """The frame that OpenEnv would answer with, without the cost of passing through it."""
+        try:
+            observation = await self.sessions.environments[socket.session_id].answer(sent)
+            return msgspec.json.encode({"type": "observation", "data": serialize_observation(observation)})
+        except Exception as error:
+            raise RefusedError(str(error), "EXECUTION_ERROR") from None
 
 
 async def _body(request: Request, most_bytes: int) -> bytes:

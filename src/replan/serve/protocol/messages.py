@@ -3,20 +3,18 @@
 OpenEnv closes the socket, and so loses the episode, on JSON that Python cannot parse or pydantic cannot
 repeat in an error: deep nesting, a number of thousands of digits, half a surrogate pair, or no object at all.
 It also refuses a call of the wrong shape, which is the episode's to answer. So a step is decoded here,
-once, and set aside for the environment, while OpenEnv gets a stand-in.
+once, and OpenEnv never sees it: over `/ws` it goes straight to the environment, and on the other routes it is
+set aside while OpenEnv passes on a stand-in.
 """
 
 import json
 import re
-from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import msgspec
 
-from replan.episode.calls import MAX_DIGITS, TOO_DEEP, too_deep, too_large
-
-_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)  # the quickest way to look for a huge number
+from replan.episode.calls import TOO_DEEP, decode, field_of, too_deep, too_large
 
 _STEP = re.compile(rb'"type"\s*:\s*"step"')
 
@@ -34,9 +32,6 @@ class SentStep(NamedTuple):
     token: object = None
     refusal: str | None = None  # why the message that this stands in for could not be read
 
-
-StandIn = Callable[[SentStep], dict[str, Any]]
-"""Gives an action that OpenEnv accepts in place of a step."""
 
 _aside: ContextVar[SentStep | None] = ContextVar("aside", default=None)  # each connection has its own
 
@@ -61,9 +56,8 @@ def parse(raw: bytes, most_bytes: int) -> dict[str, Any]:
     """A JSON object within the limit on size."""
     if len(raw) > most_bytes:
         raise RefusedError(too_large(most_bytes), status=413)
-    has_huge_number = b"0" * MAX_DIGITS in raw.translate(_ZEROS)
     try:
-        message = json.loads(raw, parse_int=_cut_short if has_huge_number else None)
+        message = decode(raw)
     except RecursionError:
         raise RefusedError(TOO_DEEP) from None
     except ValueError as error:
@@ -73,27 +67,28 @@ def parse(raw: bytes, most_bytes: int) -> dict[str, Any]:
     return message
 
 
-def read_frame(raw: bytes, most_bytes: int, stand_in: StandIn) -> dict[str, Any]:
+def read_frame(raw: bytes, most_bytes: int) -> SentStep | dict[str, Any]:
     """A message to `/ws`. A step past a limit still reaches the episode, which answers with the refusal."""
     try:
         message = parse(raw, most_bytes)
     except RefusedError as error:
         if error.code == "INVALID_JSON" or not _is_step(raw):
             raise
-        return {"type": "step", "data": stand_in(_set_aside(SentStep(refusal=str(error))))}
+        return SentStep(refusal=str(error))
     if message.get("type") == "step":
-        return {"type": "step", "data": stand_in(_set_step_aside(message, message.get("data")))}
+        return _step(message, field_of(message, "data"))
     if message.get("type") == "mcp":
-        _replace_tool_call(message.get("data"))
+        _replace_tool_call(field_of(message, "data"))
     return _shallow(message)
 
 
-def read_step(raw: bytes, most_bytes: int, stand_in: StandIn) -> dict[str, Any]:
+def read_step(raw: bytes, most_bytes: int, stand_in: dict[str, Any]) -> dict[str, Any]:
     """The body of a request to `/step`."""
     message = parse(raw, most_bytes)
     if "action" not in message:
         raise RefusedError('A request to /step is {"action": {...}}.')
-    return {"action": stand_in(_set_step_aside(message, message["action"]))}
+    _aside.set(_step(message, field_of(message, "action")))
+    return {"action": stand_in}
 
 
 def read_rpc(raw: bytes, most_bytes: int) -> dict[str, Any]:
@@ -121,24 +116,19 @@ def _is_step(raw: bytes) -> bool:
         return _STEP.search(raw) is not None
 
 
-def _cut_short(digits: str) -> int:
-    return int(digits[:MAX_DIGITS])
-
-
-def _set_step_aside(envelope: dict[str, Any], action: object) -> SentStep:
+def _step(envelope: dict[str, Any], action: object) -> SentStep:
     cut_off, tool_call = (envelope.get(flag) is True for flag in ("cut_off", "tool_call"))
-    return _set_aside(SentStep(action, cut_off, tool_call, envelope.get("episode_token")))
-
-
-def _set_aside(sent: SentStep) -> SentStep:
-    _aside.set(sent)
-    return sent
+    return SentStep(action, cut_off, tool_call, envelope.get("episode_token"))
 
 
 def _replace_tool_call(rpc: object) -> None:
     if isinstance(rpc, dict) and rpc.get("method") == "tools/call" and isinstance(rpc.get("params"), dict):
         params = rpc["params"]
-        _set_step_aside(params, {"tool_name": params.get("name"), "arguments": params.get("arguments")})
+        action = {
+            "tool_name": params.get("name"),
+            "arguments": field_of(field_of(rpc, "params"), "arguments"),
+        }
+        _aside.set(_step(params, action))
         params.update(name="stand_in", arguments={})
 
 

@@ -4,7 +4,7 @@ It is a plain environment and no `MCPEnvironment`, whose `tools/call` would bypa
 """
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import quote
 
 from openenv.core.env_server.mcp_types import (
@@ -16,10 +16,10 @@ from openenv.core.env_server.mcp_types import (
     ToolError,
     ToolErrorType,
 )
-from openenv.core.env_server.types import Action, Observation
+from openenv.core.env_server.types import Observation
 
 from replan.core.wording import DEFAULT
-from replan.episode.calls import as_decoded
+from replan.episode.calls import field_of
 from replan.episode.episode import Episode, Step
 from replan.episode.tools import tool_schema, tools_of
 from replan.serve.host import Play
@@ -52,16 +52,17 @@ class ToolsEnvironment(PlanEnvironment):
     action_cls = CallToolAction
     observation_cls = ToolObservation
     reset_observation_cls = Observation
-
-    @staticmethod
-    def stand_in(sent: SentStep) -> dict[str, Any]:
-        if _field(sent.action, "type") == "list_tools":
-            return {"type": "list_tools"}
-        return {"type": "call_tool", "tool_name": ""}
+    stand_in: ClassVar[dict[str, Any]] = {"tool_name": ""}
 
     async def step_async(self, /, action: Any, timeout_s: float | None = None, **_: Any) -> Observation:
-        if not isinstance(action, ListToolsAction):
-            return await super().step_async(action)
+        return self._tools() if isinstance(action, ListToolsAction) else await super().step_async(action)
+
+    async def answer(self, sent: SentStep) -> Observation:
+        if field_of(sent.action, "type") == "list_tools":
+            return self._tools()
+        return await super().answer(self._with_token(sent))
+
+    def _tools(self) -> Observation:
         world, options = self.host.pack.world, self.host.options
         tools = [
             Tool(name=name, description=text, input_schema=tool_schema(world, name, options=options))
@@ -71,18 +72,17 @@ class ToolsEnvironment(PlanEnvironment):
             self.play.steps += 1
         return ListToolsObservation(tools=tools, reward=0.0, done=bool(self.play and self.play.episode.done))
 
-    def _sent(self, action: Action) -> SentStep:
+    def _with_token(self, sent: SentStep) -> SentStep:
         """With the token that is among its arguments, which may be JSON text."""
-        sent = super()._sent(action)
         if sent.token is not None or not isinstance(sent.action, dict):
             return sent
-        arguments = sent.action.get("arguments")
+        arguments = field_of(sent.action, "arguments")
         if isinstance(arguments, str) and "episode_token" in arguments:
             with suppress(RefusedError):
                 most_bytes = self.host.pack.world.plan_format.most_call_bytes
                 arguments = parse(arguments.encode(errors="replace"), most_bytes)
         action = sent.action | {"arguments": arguments}
-        return sent._replace(action=action, token=_field(arguments, "episode_token"))
+        return sent._replace(action=action, token=field_of(arguments, "episode_token"))
 
     def _deliver(self, sent: SentStep, episode: Episode) -> Step:
         action = sent.action
@@ -94,7 +94,7 @@ class ToolsEnvironment(PlanEnvironment):
             return episode.refuse(f"The plan belongs in the arguments. {_SHAPE}")
         if "tool_name" not in action:
             return episode.refuse(_SHAPE)
-        return episode.step(action["tool_name"], as_decoded(action.get("arguments")), cut_off=sent.cut_off)
+        return episode.step(action["tool_name"], field_of(action, "arguments"), cut_off=sent.cut_off)
 
     def _first_observation(self, play: Play) -> Observation:
         episode, task = play.episode, play.episode.task
@@ -118,7 +118,7 @@ class ToolsEnvironment(PlanEnvironment):
         return Observation(metadata=on_the_wire(metadata))
 
     def _observation(self, sent: SentStep, step: Step, metadata: dict[str, Any]) -> Observation:
-        name = _field(sent.action, "tool_name")
+        name = field_of(sent.action, "tool_name")
         return ToolObservation(
             tool_name=name[:60].encode(errors="replace").decode() if isinstance(name, str) else "",
             result={"content": [{"type": "text", "text": step.text}], "is_error": step.refused is not None},
@@ -127,7 +127,3 @@ class ToolsEnvironment(PlanEnvironment):
             done=step.done,
             metadata=metadata,
         )
-
-
-def _field(value: object, key: str) -> object:
-    return value.get(key) if isinstance(value, dict) else None
