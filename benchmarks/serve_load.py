@@ -26,9 +26,9 @@ def arguments(description, **sizes):
     return parser.parse_args()
 
 
-def our_server(given, *flags):
+def our_server(given, *flags, env=None):
     """With its defaults, the web UI among them."""
-    return serving(given.world, *(["--pack", given.pack] if given.pack else []), *flags, web=True)
+    return serving(given.world, *(["--pack", given.pack] if given.pack else []), *flags, env=env, web=True)
 
 
 def other_server(given, *flags):
@@ -40,8 +40,10 @@ def idle_server(python=sys.executable):
     return running(python, Path(__file__).with_name("idle_server.py"))
 
 
-def open_socket(server, query=""):
-    return connect(server.ws_url + query, compression=None, ping_interval=None, open_timeout=300, proxy=None)
+def open_socket(server, query="", world=None):
+    """Name the `world` on a server of all."""
+    url = server.ws_url.replace("/ws", f"/{world}/ws") if world else server.ws_url
+    return connect(url + query, compression=None, ping_interval=None, open_timeout=300, proxy=None)
 
 
 def reset_frame(task, **options):

@@ -8,6 +8,7 @@ Each client asks for a seed of its own. Then they all ask for one seed, as the r
 import asyncio
 import json
 import statistics
+import tempfile
 import time
 
 from benchmarks import serve_load as load
@@ -41,7 +42,10 @@ async def rush(server, task, level, seeds):
 def main():
     given = load.arguments(__doc__, clients=64, level=6)
     task = world_pack(given.world, given.pack).pick(index=0)
-    with load.our_server(given) as server:
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        load.our_server(given, env={"REPLAN_CACHE": empty}) as server,
+    ):
         with load.gauges(server) as worst:
             began = time.perf_counter()
             played, task_ids = asyncio.run(rush(server, task, given.level, range(given.clients)))
