@@ -129,16 +129,69 @@ def test_the_static_site_draws_a_plan_in_3d_from_any_folder(page_3d, site):  # n
     expect(page_3d.locator(".replay[data-time] canvas")).to_be_visible()
 
 
+def test_a_transcript_shows_a_program_its_output_and_its_proposal(page, tmp_path):  # noqa: F811
+    program = tmp_path / "mine.py"
+    program.write_text(f"print('one \"1\"')\nprint({HOSTILE!r})\npropose([])")
+    run = run_eval("port", program=program, level=0, limit=1, out=tmp_path / "run")
+    with viewing(run.folder, "--pack", run.folder / "tasks.jsonl.gz") as url:
+        page.goto(url)
+        expect(page.locator(".league h2").last).to_contain_text(re.compile("Port, 1 level.0 .*code seconds"))
+        page.get_by_role("link", name="Report on").click()
+        expect(page.get_by_label("Reward against the budget")).to_be_visible()
+        page.get_by_label("Where the reward went").get_by_role("link").click()
+        texts = page.locator(".call").first.locator("pre")
+        expect(texts).to_have_count(3)
+        assert texts.all_text_contents() == [program.read_text(), f'one "1"\n{HOSTILE}\n', "[]"]
+        expect(texts.nth(1)).to_be_visible()
+
+
+def test_an_episode_with_no_submit_shows_no_drafts_reward(page, runs, tmp_path):  # noqa: F811
+    folder = shutil.copytree(runs[0], tmp_path / "run")
+    path = folder / "episodes" / "0000-0.json"
+    log = json.loads(path.read_text().replace("submit_plan", "check_plan"))
+    replies = [reply | {"input_tokens": 0} for reply in log["replies"]]  # or the prompt would seem shortened
+    path.write_text(json.dumps(log | {"end": "turn_limit", "reward": 0, "replies": replies}))
+    Pages([folder]).write_site(tmp_path / "site")
+    with static(tmp_path / "site") as url:
+        page.goto(f"{url}#/board/0/0/0")
+        verdict = page.get_by_label("Verdict")
+        expect(verdict).to_contain_text(re.compile("Not submitted.*earned 0.000"))
+        page.get_by_role("button", name="check_plan").last.click()
+        expect(verdict.locator(".chip")).to_have_text("Legal")
+        expect(verdict.locator("[data-figure=Reward]")).to_have_count(0)
+
+
+@pytest.mark.parametrize("served", ["site", "view"])
+def test_an_open_board_shows_no_other_runs_episode(page, runs, tmp_path, served):  # noqa: F811
+    folder, site, pack = tmp_path / "run", tmp_path / "site", runs[0] / "tasks.jsonl.gz"
+
+    def play(policy):
+        run_eval("port", policy, pack=pack, out=folder, fresh=True)
+        Pages([folder]).write_site(site)
+
+    play("greedy")
+    with static(site) if served == "site" else viewing(folder, "--pack", pack) as url:
+        page.goto(url)
+        cell = page.get_by_role("table", name="Tasks by run").get_by_role("link")
+        expect(cell).to_have_class("episode legal")
+        play("empty")
+        cell.click()
+        expect(page.get_by_role("status")).to_contain_text("The runs may have changed")
+        assert "404" in page.faults.pop()
+        page.get_by_role("button", name="Reload").click()
+        expect(page.locator(".facts")).to_contain_text("empty")
+        expect(page.get_by_label("Verdict").locator(".chip")).to_have_text("Illegal")
+
+
 def test_a_site_is_updated_in_place_and_never_written_over_other_files(runs, tmp_path):
     Pages(runs).write_site(tmp_path)
     (tmp_path / "CNAME").write_text("mine")
     Pages(runs[1:]).write_site(tmp_path)
     documents = tmp_path / "api" / "board"
-    assert {str(path.relative_to(documents)) for path in documents.rglob("*.json")} == {
-        "index.json",
-        "0/0-0.json",
-        "0/report.json",
-    }
+    addresses = json.loads((documents / "index.json").read_text())["addresses"]
+    assert set(addresses) == {"0/0-0.json", "0/report.json"}
+    written = {str(path.relative_to(documents)) for path in documents.rglob("*.json")}
+    assert written == {"index.json", *addresses.values()}
     assert (tmp_path / "CNAME").read_text() == "mine"
     assert all(
         str(runs[1]) not in text and "127.0.0.1" not in text

@@ -53,7 +53,10 @@ def test_no_folder_or_site_holds_a_reference_plan(tmp_path, world, tasks):
     shared = contents(lazy.folder) + contents(tmp_path / "site")
     assert answers(best)[-1] in contents(best.folder)  # so the search can find one
     assert [plan for plan in answers(best) if plan in shared] == []
-    page = json.loads((tmp_path / "site" / "api" / "board" / "1" / "0-0.json").read_text())
+    board = tmp_path / "site" / "api" / "board"
+    page = json.loads(
+        (board / json.loads((board / "index.json").read_text())["addresses"]["1/0-0.json"]).read_text()
+    )
     assert (page["plans"], page["hindsight"], page["stages"][1:]) == ([], None, [])
 
 

@@ -11,6 +11,7 @@ from starlette.websockets import WebSocketDisconnect
 from replan import Episode
 from replan.core.task import News, Reference, Task
 from replan.episode.options import EpisodeOptions
+from replan.sandbox import Outcome
 from replan.viewer import Watch, mount_viewer, play, watch
 from tests.viewer.tiny import BEST_BERTHS, BEST_HOLD, FIRST_HOLD, OTHER_HOLD, live_task, tiny_pack, tiny_task
 
@@ -194,6 +195,21 @@ def test_a_live_day_in_play_shows_its_news_but_no_legal_plan_and_no_past():
     page = watching(task, [("submit_plan", BEST_BERTHS)]).page("1")
     assert [(turn.withheld, turn.plan, turn.verdict) for turn in page.turns] == [(True, None, None)]
     assert (page.news, page.stages) == (["Ship 1 is later still."], [task.public, task.whole.public])
+
+
+@pytest.mark.parametrize(("plan", "shown"), [(OTHER_HOLD, True), (BEST_HOLD, False)])
+def test_a_program_is_watched_only_after_the_end_and_never_if_it_found_the_optimum(plan, shown):
+    def sandbox(program):
+        return Outcome(output=str(plan), end="done", seconds=0.1, plan=json.dumps(plan), plans_at=())
+
+    watched, episode = Watch(), Episode(tiny_task("rail"), code=True, sandbox=sandbox)
+    watched.start(episode)
+    pages = []
+    for call in (lambda: episode.run_python(f"propose({plan})"), episode.finish):
+        call()
+        watched.note(episode)
+        pages.append(msgspec.json.encode(watched.page("1").turns).decode())
+    assert ["train'" in page for page in pages] == [False, shown]
 
 
 def test_only_the_latest_episodes_are_kept(visit):

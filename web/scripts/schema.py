@@ -12,7 +12,7 @@ from replan.worlds import WORLDS
 # Each group becomes src/generated/GROUP.ts, and so does each world's task and verdict.
 GROUPS = {
     "api": ["replan.viewer.models:Message"],
-    "board": [f"replan.evaluate.render.pages:{name}" for name in ("Board", "ReportPage", "Transcript")],
+    "board": [f"replan.evaluate.render.pages:{name}" for name in ("BoardPage", "ReportPage", "Transcript")],
 }
 
 

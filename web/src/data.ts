@@ -25,7 +25,7 @@ export function apiPath(...parts: string[]): string {
 }
 
 async function getText(path: string, init?: RequestInit): Promise<string> {
-  const response = await fetch(`api/${path}`, init).catch(() => {
+  const response = await fetch(`api/${path}`, { cache: "no-store", ...init }).catch(() => {
     throw new Error("The server does not answer.");
   });
   if (response.ok) return response.text();

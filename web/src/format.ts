@@ -20,9 +20,13 @@ export function reward(value: number): string {
   return (halfAboveEven ? value - 0.0005 : value).toFixed(3);
 }
 
-/** A name from the code as words: `crane_pool` is "Crane pool". */
+/** A name from the code as words: `crane_pool` is "crane pool". */
+export function spaced(name: string): string {
+  return name.replaceAll("_", " ");
+}
+
 export function worded(name: string): string {
-  return capital(name.replaceAll("_", " "));
+  return capital(spaced(name));
 }
 
 export function clamp(value: number, low: number, high: number): number {

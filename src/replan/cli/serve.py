@@ -66,12 +66,12 @@ def view(
     port
         The port to listen on, or 0 for any free one.
     """
-    from replan.evaluate.render.pages import Pages
+    from replan.evaluate.render.pages import ViewedPages
     from replan.serve.run import run
     from replan.viewer import study_app
 
     packs = [load_pack(source) for source in pack or WORLDS]
     if len({it.world.name for it in packs}) < len(packs):
         raise ReplanError("The viewer shows one pack of each world. Give --pack once for a world.")
-    app = study_app(packs, board=Pages(runs).get if runs else None, map_path=map_path)
+    app = study_app(packs, board=ViewedPages(runs).at if runs else None, map_path=map_path)
     run(app, host, port, announce=lambda url: say(f"The viewer is at {url}/"))

@@ -112,10 +112,12 @@ class EpisodeRow(Struct, frozen=True, kw_only=True):
 class WatchedCall(Struct, frozen=True, kw_only=True):
     """One call of somebody else's episode."""
 
+    number: int  # from 1. Only the last calls are kept
     tool: str
     stage: int
     reply: str
-    plan: str | None = None  # as text
+    code: str | None = None
+    plan: str | None = None  # as text. Of a program, the last that it proposed
     verdict: WorldVerdict | None = None
     withheld: bool = False  # the reply then says why
 

@@ -55,6 +55,7 @@ class Players:
             seat = await self._seat(socket)
         except ReplanError as error:
             return str(error)
+        seat.sockets += 1
         if self._watch:
             self._watch.start(seat.episode)
         try:
@@ -64,7 +65,8 @@ class Players:
         except TimeoutError:
             return "The episode was closed after an hour without a move."
         finally:
-            if self._watch:
+            seat.sockets -= 1
+            if self._watch and not seat.sockets:
                 self._watch.leave(seat.episode)
         return ""
 

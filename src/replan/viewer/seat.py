@@ -17,6 +17,7 @@ class Seat:
     def __init__(self, episode: Episode) -> None:
         self.episode = episode
         self.token = f"replan-token-{secrets.token_urlsafe(24)}"
+        self.sockets = 0  # after a reload, the new one may open before the old one has closed
         self._stages = [self._stage(None)]
 
     def make(self, move: Move) -> Judged | None:

@@ -20,13 +20,17 @@ from replan.viewer.models import EpisodePage, EpisodeRow, WatchedCall
 MOST_PLAYING = 256
 MOST_ENDED = 128
 MOST_CALLS = 32  # the last of each episode
-MOST_CHARS = 32_000  # of a plan or a reply
+MOST_CHARS = 32_000  # of a plan, a program or a reply
 
 _TOKEN = re.compile(r"replan-token-[A-Za-z0-9_-]+")  # it lets its holder play the episode
 _OPTIMAL = "This plan is withheld: it reaches the optimum, which a training server never shows."
 _UNTIL_PAID = (
     "This plan is withheld until the day has run to its end: it could be part of the optimum, which a "
     "training server never shows, and saying whether it is would tell of later news."
+)
+_PROGRAM = (
+    "A program and its output can hold an optimal plan. They are shown once the episode is over, unless one "
+    "of its plans is withheld."
 )
 
 
@@ -37,7 +41,7 @@ class _Log:
         self.number = number
         self.task = task = episode.task
         self.stages = episode.stages
-        self.turns: deque[Turn] = deque(maxlen=MOST_CALLS)
+        self.turns: deque[tuple[int, Turn]] = deque(maxlen=MOST_CALLS)  # each with its number
         self.cost: int | None = None  # of a legal day
         self.row = EpisodeRow(
             id=str(number), world=task.world.name, task_id=task.id, tier=task.tier, started=time.time()
@@ -45,7 +49,8 @@ class _Log:
 
     def note(self, episode: Episode) -> None:
         if unseen := episode.calls_used - self.row.calls:
-            self.turns.extend(map(_shortened, episode.history[-unseen:]))
+            turns = episode.history[-unseen:]
+            self.turns.extend(enumerate(map(_shortened, turns), episode.calls_used - len(turns) + 1))
         self.cost = episode.grade.cost if episode.grade else None
         self.row = msgspec.structs.replace(
             self.row,
@@ -58,7 +63,9 @@ class _Log:
     def page(self) -> EpisodePage:
         row = self.row  # first, since one that says "ended" must come with every call
         secrecy = self._secrecy(row)
-        calls = [self._shown(turn, secrecy) for turn in self.turns.copy()]
+        calls = [self._shown(number, turn, secrecy) for number, turn in self.turns.copy()]
+        if row.reward is None or any(call.withheld for call in calls):
+            calls = [_withheld(call, _PROGRAM) if call.tool == "run_python" else call for call in calls]
         stages = [known.public for known in self.stages]
         news = self.task.news[: len(stages) - 1]
         if secrecy:  # a stage's past is the plans that were submitted before it
@@ -73,15 +80,17 @@ class _Log:
             return _UNTIL_PAID
         return _OPTIMAL if self.cost is not None and self.cost <= self.task.costs.optimal_cost else None
 
-    def _shown(self, turn: Turn, secrecy: str | None) -> WatchedCall:
-        call = WatchedCall(tool=turn.tool or "refused", stage=turn.stage, reply=turn.answer)
+    def _shown(self, number: int, turn: Turn, secrecy: str | None) -> WatchedCall:
+        tool = turn.tool or "refused"
+        call = WatchedCall(number=number, tool=tool, stage=turn.stage, reply=turn.answer, code=turn.code)
+        has_plan = turn.judged or (turn.code and turn.plan)
         # What cannot be read cannot be judged, and may be an optimal plan with a comma too many.
-        verdict = checked(self.stages[turn.stage], turn.plan).verdict if turn.judged else None
+        verdict = checked(self.stages[turn.stage], turn.plan).verdict if has_plan else None
         if verdict is None:
             return call
         # Junk entries beside an optimal plan do not hide it.
         if not verdict.violations and (reason := secrecy or self._withholding(verdict, turn.stage)):
-            return msgspec.structs.replace(call, reply=reason, withheld=True)
+            return _withheld(call, reason)
         return msgspec.structs.replace(call, plan=turn.plan, verdict=verdict)
 
     def _withholding(self, verdict: Verdict, stage: int) -> str | None:
@@ -155,8 +164,13 @@ class Watch:
         logs[log.number] = log
 
 
+def _withheld(call: WatchedCall, reason: str) -> WatchedCall:
+    return msgspec.structs.replace(call, reply=reason, withheld=True, code=None, plan=None, verdict=None)
+
+
 def _shortened(turn: Turn) -> Turn:
-    return replace(turn, plan=turn.plan and _safe(turn.plan), problem=None, answer=_safe(turn.answer))
+    plan, code = turn.plan and _safe(turn.plan), turn.code and _safe(turn.code)
+    return replace(turn, plan=plan, code=code, problem=None, answer=_safe(turn.answer))
 
 
 def _safe(text: str) -> str:

@@ -1,3 +1,4 @@
+import { Folded, Ran } from "../components/Folded";
 import { count, number } from "../format";
 import type { DrawnPlan, LoggedCall, Reply, Ruling, Transcript } from "../generated/board";
 import { ENDINGS } from "./words";
@@ -55,6 +56,7 @@ function Said({ reply, turn }: { reply: Reply; turn: number }) {
 }
 
 function Called({ call, current, onPick }: { call: LoggedCall; current: boolean; onPick?(): void }) {
+  const sent = call.proposed ? call.plan : (call.arguments ?? call.plan);
   return (
     <div class="call">
       {call.verdict ? (
@@ -67,12 +69,13 @@ function Called({ call, current, onPick }: { call: LoggedCall; current: boolean;
         </div>
       )}
       {call.code ? (
-        <Folded title="Program" text={call.code} open />
+        <Ran code={call.code} answer={call.answer} plan={call.plan} />
       ) : (
-        <Folded title="Sent" text={call.proposed ? null : (call.arguments ?? call.plan)} />
+        <>
+          <Folded title={call.proposed ? "Sent the proposed plan" : "Sent"} text={sent} />
+          <Folded title="Answer" text={call.answer} open={!call.verdict && call.answer.length < 400} />
+        </>
       )}
-      <Folded title="Proposed plan" text={call.code || call.proposed ? call.plan : null} />
-      <Folded title="Answer" text={call.answer} open={!call.verdict && call.answer.length < 400} />
     </div>
   );
 }
@@ -80,14 +83,4 @@ function Called({ call, current, onPick }: { call: LoggedCall; current: boolean;
 function Judgement({ outcome: { cost, breaks, more_breaks } }: { outcome: Ruling }) {
   if (cost === null) return <span class="chip bad">{count(breaks.length + more_breaks, "rule break")}</span>;
   return <span class="chip good">Cost {number(cost)}</span>;
-}
-
-function Folded({ title, text, open }: { title: string; text: string | null; open?: boolean }) {
-  if (!text) return null;
-  return (
-    <details open={open}>
-      <summary>{title}</summary>
-      <pre>{text}</pre>
-    </details>
-  );
 }

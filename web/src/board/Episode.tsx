@@ -1,25 +1,26 @@
 import { Loaded, Notice } from "../components/Loaded";
-import { useJson } from "../data";
-import type { Board, BoardRow, Cell, League, Transcript } from "../generated/board";
+import type { BoardPage, BoardRow, Cell, League, Transcript } from "../generated/board";
 import { useTitle } from "../pages/TaskFrame";
 import { href, type Route } from "../route";
+import { useDocument } from "./documents";
 import { Episodes } from "./Grid";
 import { Played } from "./Played";
 import { ENDINGS, reportHref } from "./words";
 
 interface Place {
+  board: BoardPage;
   league: League;
   row: BoardRow;
   task: number;
   cell: Cell;
 }
 
-export function Episode({ board, route }: { board: Board; route: Route }) {
+export function Episode({ board, route }: { board: BoardPage; route: Route }) {
   const [run, task = -1, rollout] = route.path.slice(1).map(Number);
   const league = board.leagues.find((league) => league.rows.some((row) => row.run === run));
   const row = league?.rows.find((row) => row.run === run);
   const cell = row?.cells[task]?.find((cell) => cell.rollout === rollout);
-  if (league && row && cell) return <Found league={league} row={row} task={task} cell={cell} route={route} />;
+  if (league && row && cell) return <Found {...{ board, league, row, task, cell, route }} />;
   return (
     <Notice title="There is no such episode">
       <a href={href(["board"])}>Go to the board</a>
@@ -28,9 +29,9 @@ export function Episode({ board, route }: { board: Board; route: Route }) {
 }
 
 function Found({ route, ...place }: Place & { route: Route }) {
-  const { league, row, task, cell } = place;
+  const { board, league, row, task, cell } = place;
   const about = league.tasks[task];
-  const transcript = useJson<Transcript>(`board/${row.run}/${task}-${cell.rollout}.json`);
+  const transcript = useDocument<Transcript>(board, `${row.run}/${task}-${cell.rollout}.json`);
   useTitle(`${row.name} on ${about?.id}`);
   return (
     <>

@@ -1,12 +1,14 @@
 import { PlanView } from "../components/PlanView";
+import type { Doubt } from "../editor/standing";
 import { count, reward } from "../format";
 import type { DrawnPlan, Transcript } from "../generated/board";
 import { type Route, setQuery } from "../route";
+import { viewOf } from "../worlds";
 import { Conversation } from "./Conversation";
 
 const HINDSIGHT = "hindsight";
 
-/** The transcript, beside the plan that the visitor picks in it: at first, the last one. */
+/** The transcript, beside the plan that the visitor picks in it: at first, the one that was submitted. */
 export function Played({
   world,
   transcript,
@@ -22,7 +24,8 @@ export function Played({
   const picked = plans[Number(route.query.get("plan")) - 1];
   const last = stages.length ? stages.length - 1 : 0;
   const stage = picked?.stage ?? (stages[Number(asked) - 1] ? Number(asked) - 1 : last);
-  const shown = hindsight ? undefined : (picked ?? plans.findLast((plan) => plan.stage === stage));
+  const submitted = plans.find((plan) => plan.stage === stage && isSubmit(transcript, plan));
+  const shown = hindsight ? undefined : (picked ?? submitted);
   const judged = hindsight
     ? { verdict: hindsight.verdict, reward: 1, optimal_cost, bound, error: null }
     : shown && judgement(transcript, shown);
@@ -43,32 +46,53 @@ export function Played({
   );
   return (
     <>
-      {stages.length > 0 && <Stages transcript={transcript} current={hindsight ? HINDSIGHT : stage} />}
+      {stages.length > 0 && (
+        <Stages world={world} transcript={transcript} current={hindsight ? HINDSIGHT : stage} />
+      )}
       <PlanView
         key={hindsight ? HINDSIGHT : stage}
         world={world}
         task={(hindsight ?? stages[stage] ?? transcript).task}
         verdict={judged?.verdict ?? null}
         judged={judged}
+        doubt={judged ? undefined : unsubmitted(transcript)}
         below={conversation}
       />
     </>
   );
 }
 
-/** Before the last news a plan has no reward, and its cost says nothing against hindsight's. */
-function judgement({ log, optimal_cost, bound }: Transcript, plan: DrawnPlan) {
+function isSubmit({ log }: Transcript, plan: DrawnPlan): boolean {
+  return log.replies[plan.reply]?.calls[plan.call]?.tool === "submit_plan";
+}
+
+function unsubmitted({ log, plans, withheld }: Transcript): Doubt {
+  if (withheld) return { label: "Withheld" };
+  const paid = log.reward === null ? "is left out of the means" : `earned ${reward(0)}`;
+  const drafts = plans.length ? " Pick a call in the transcript to see its plan." : "";
+  return { label: "Not submitted", why: `The episode ended with no submit, and ${paid}.${drafts}` };
+}
+
+/** A check earns nothing. Before the last news nor does a submit, whose cost says nothing against hindsight's. */
+function judgement(transcript: Transcript, plan: DrawnPlan) {
+  const { log, optimal_cost, bound } = transcript;
   const why = log.replies[plan.reply]?.calls[plan.call]?.verdict?.breaks[0] ?? null;
   return {
     verdict: plan.verdict,
-    reward: plan.reward,
+    reward: isSubmit(transcript, plan) ? plan.reward : null,
     optimal_cost: plan.reward === null ? null : optimal_cost,
     bound,
     error: plan.verdict ? null : why,
   };
 }
 
-function Stages({ transcript, current }: { transcript: Transcript; current: number | typeof HINDSIGHT }) {
+interface StagesProps {
+  world: string;
+  transcript: Transcript;
+  current: number | typeof HINDSIGHT;
+}
+
+function Stages({ world, transcript, current }: StagesProps) {
   const { stages, hindsight, log, replanner_reward } = transcript;
   const button = (label: string, stage: string, shown: boolean) => (
     <button
@@ -92,7 +116,7 @@ function Stages({ transcript, current }: { transcript: Transcript; current: numb
       {log.reward !== null && replanner_reward !== null && (
         <span class="muted">The replanner earns {reward(replanner_reward)} here.</span>
       )}
-      <p>{said}</p>
+      <p>{viewOf(world).plainNews?.(said) ?? said}</p>
     </nav>
   );
 }

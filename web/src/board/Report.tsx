@@ -1,8 +1,7 @@
 import { Loaded, Notice } from "../components/Loaded";
-import { useJson } from "../data";
 import { count, number } from "../format";
 import type {
-  Board,
+  BoardPage,
   BudgetReward,
   Changes,
   CheckUse,
@@ -13,15 +12,16 @@ import type {
 } from "../generated/board";
 import { useTitle } from "../pages/TaskFrame";
 import { href } from "../route";
+import { useDocument } from "./documents";
 import { Losses, type Open, Slices } from "./Losses";
 import { Card, Cautions, Figures } from "./parts";
 import { between, episodeHref, gap, leagueFacts, leagueTitle, mean, tokens } from "./words";
 import "./report.css";
 
-export function Report({ board, run }: { board: Board; run: number }) {
+export function Report({ board, run }: { board: BoardPage; run: number }) {
   const league = board.leagues.find((league) => league.rows.some((row) => row.run === run));
   const row = league?.rows.find((row) => row.run === run);
-  const page = useJson<ReportPage>(row ? `board/${run}/report.json` : null);
+  const page = useDocument<ReportPage>(board, `${run}/report.json`);
   useTitle(`Report on ${row?.name ?? "no run"}`);
   if (!league || !row) {
     return (

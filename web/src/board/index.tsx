@@ -1,7 +1,7 @@
 /** `#/board` ranks the runs, `#/board/report/RUN` explains one, `#/board/RUN/TASK/ROLLOUT` is an episode. */
 import { Loaded } from "../components/Loaded";
 import { useJson } from "../data";
-import type { Board as Leagues } from "../generated/board";
+import type { BoardPage } from "../generated/board";
 import { useTitle } from "../pages/TaskFrame";
 import type { Route } from "../route";
 import { Episode } from "./Episode";
@@ -14,7 +14,7 @@ import { leagueFacts, leagueTitle } from "./words";
 import "./board.css";
 
 export function Board({ route }: { route: Route }) {
-  const board = useJson<Leagues>("board/index.json");
+  const board = useJson<BoardPage>("board/index.json");
   return (
     <main class="page board">
       <Loaded state={board}>
@@ -32,7 +32,7 @@ export function Board({ route }: { route: Route }) {
   );
 }
 
-function Overview({ board }: { board: Leagues }) {
+function Overview({ board }: { board: BoardPage }) {
   useTitle("Board");
   return (
     <>

@@ -1,4 +1,4 @@
-import { capital, count, number, reward } from "../format";
+import { capital, count, number, reward, spaced } from "../format";
 import type { BoardRow, Cell, Interval, League, Loss } from "../generated/board";
 import { href } from "../route";
 
@@ -18,6 +18,13 @@ export const KINDS: Record<Loss["kind"], string> = {
   malformed: "Malformed",
   illegal: "Illegal",
   costly: "Legal but costly",
+};
+
+/** Those kinds of disruption whose names are not yet words. */
+export const DISRUPTIONS: Record<string, string> = {
+  closed: "closure",
+  slow: "slow running",
+  track: "track out",
 };
 
 const NONE = "–";
@@ -74,7 +81,7 @@ export function remarks({ sampling, summary }: BoardRow): string {
   ];
   return [
     ...Object.entries({ ...settings, ...extra }).flatMap(([name, value]) =>
-      value === null ? [] : `${name} ${JSON.stringify(value).replace(/^(.{80}).+/, "$1…")}`,
+      value === null ? [] : `${spaced(name)} ${JSON.stringify(value).replace(/^(.{80}).+/, "$1…")}`,
     ),
     ...counts.flatMap(([what, n]) => (n ? `${what}: ${number(n)}` : [])),
   ].join(" · ");

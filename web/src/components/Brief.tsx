@@ -13,7 +13,7 @@ interface Props {
 
 /** What went wrong and what to aim for: the first thing that a newcomer reads. The newest news leads. */
 export function Brief({ world, page: { row, real_cost }, stages = [] }: Props) {
-  const { goal, picture } = viewOf(world.name);
+  const { goal, picture, plainNews = (text) => text } = viewOf(world.name);
   const when = ({ task }: Told) => {
     const now = picture?.now(task);
     return now === undefined ? "Later" : picture?.clock(task, now);
@@ -30,7 +30,7 @@ export function Brief({ world, page: { row, real_cost }, stages = [] }: Props) {
           <ul key={news.length} class="notices" aria-live="polite">
             {news.map((stage, index) => (
               <li key={news.length - index} class={index ? "news" : "news newest"}>
-                <b>{when(stage)}</b> {stage.news}
+                <b>{when(stage)}</b> {plainNews(stage.news ?? "")}
               </li>
             ))}
             {row.notices.map((notice) => (

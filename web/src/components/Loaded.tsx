@@ -9,8 +9,15 @@ export function Loaded<T>({
   children: (data: T) => ComponentChildren;
 }) {
   if (state.data !== undefined) return <>{children(state.data)}</>;
-  if (state.error) return <Notice title="This could not be loaded">{state.error}</Notice>;
-  return <div class="spinner" role="status" aria-label="Loading" />;
+  if (!state.error) return <div class="spinner" role="status" aria-label="Loading" />;
+  return (
+    <Notice title="This could not be loaded">
+      {state.error}{" "}
+      <button type="button" class="button" onClick={() => location.reload()}>
+        Reload
+      </button>
+    </Notice>
+  );
 }
 
 export function Notice({ title, children }: { title: string; children: ComponentChildren }) {

@@ -18,7 +18,7 @@ export function Status({ standing: { verdict, doubt }, full }: { standing: Stand
 export function Reason({ standing: { doubt } }: { standing: Standing }) {
   if (!doubt?.why) return null;
   return (
-    <p class={doubt.label === "Withheld" ? "reason muted" : "reason error"}>
+    <p class={doubt.label === "Not checked" ? "reason error" : "reason muted"}>
       <span>{doubt.why}</span>
       {doubt.retry && (
         <button type="button" class="button" onClick={doubt.retry}>

@@ -3,8 +3,10 @@ import type { Standing } from "../editor/standing";
 import type { WatchedCall } from "../generated/api";
 import { type Route, setQuery } from "../route";
 import type { Verdict } from "../worlds/view";
+import { Folded, Ran } from "./Folded";
 import { PlanView } from "./PlanView";
 import { Status } from "./Status";
+import { showInList } from "./VerdictCard";
 
 interface Props {
   world: string;
@@ -16,10 +18,10 @@ interface Props {
 
 /** An episode call by call. It follows the newest call until the visitor picks an earlier one. */
 export function Steps({ world, stages, steps, route }: Props) {
-  const asked = Number(route.query.get("step")) - 1;
-  const at = asked in steps ? asked : steps.length - 1;
+  const asked = steps.findIndex(({ number }) => String(number) === route.query.get("step"));
+  const at = asked < 0 ? steps.length - 1 : asked;
   const step = steps[at];
-  const planned = steps.slice(0, at + 1).findLast(({ tool }) => tool.endsWith("_plan"));
+  const planned = steps.slice(0, at + 1).findLast(({ tool, plan }) => tool.endsWith("_plan") || plan);
   const stage = planned?.stage ?? 0;
   const task = useMemo(() => stages[stage], [stage]); // each poll repeats it, and the replay would be built anew
   const list = (
@@ -28,13 +30,14 @@ export function Steps({ world, stages, steps, route }: Props) {
       {!steps.length && <p class="reason muted">No call has been made yet.</p>}
       <ol class="steps">
         {steps.map((call, index) => (
-          <li key={index}>
+          <li key={call.number}>
             <button
               type="button"
+              ref={index === at ? showInList : undefined}
               aria-current={index === at && "step"}
-              onClick={() => setQuery({ step: index === steps.length - 1 ? null : String(index + 1) })}
+              onClick={() => setQuery({ step: index === steps.length - 1 ? null : String(call.number) })}
             >
-              <span class="num muted">{index + 1}</span>
+              <span class="num muted">{call.number}</span>
               <code>{call.tool}</code>
               {stages.length > 1 && <span class="muted">stage {call.stage + 1}</span>}
               {(call.verdict !== null || call.withheld) && <Status standing={standingOf(call)} full />}
@@ -44,18 +47,16 @@ export function Steps({ world, stages, steps, route }: Props) {
       </ol>
     </section>
   );
-  const texts = step && !step.withheld && (
+  const texts = step && !(step.withheld && step === planned) && (
     <section class="card">
-      {step.plan !== null && (
-        <details>
-          <summary>Plan sent</summary>
-          <pre>{step.plan}</pre>
-        </details>
+      {step.code ? (
+        <Ran code={step.code} answer={step.reply} plan={step.plan} />
+      ) : (
+        <>
+          <Folded title="Plan sent" text={step.plan} />
+          <Folded title="Reply" text={step.reply} open />
+        </>
       )}
-      <details open>
-        <summary>Reply</summary>
-        <pre>{step.reply}</pre>
-      </details>
     </section>
   );
   return (

@@ -113,8 +113,8 @@ export function BreakList({ verdict, view, stage }: { verdict: Verdict; view: Wo
 }
 
 /** Scroll the list alone. `scrollIntoView` would move the page from under a pointer that is on the chart. */
-function showInList(button: HTMLElement | null): void {
-  const list = button?.closest("ul");
+export function showInList(button: HTMLElement | null): void {
+  const list = button?.closest("ul, ol");
   if (!button || !list) return;
   const lowest = button.offsetTop + button.offsetHeight - list.clientHeight;
   list.scrollTop = Math.min(Math.max(list.scrollTop, lowest), button.offsetTop);

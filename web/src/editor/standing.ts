@@ -10,7 +10,7 @@ export interface Answer {
 
 /** Why the plan on screen has no verdict. */
 export interface Doubt {
-  label: "Not checked" | "Checking" | "Withheld";
+  label: "Not checked" | "Checking" | "Withheld" | "Not submitted";
   why?: string;
   retry?(): void;
 }

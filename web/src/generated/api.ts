@@ -122,9 +122,11 @@ export interface EpisodeRow {
  * One call of somebody else's episode.
  */
 export interface WatchedCall {
+  number: number;
   tool: string;
   stage: number;
   reply: string;
+  code: string | null;
   plan: string | null;
   verdict: unknown;
   withheld: boolean;

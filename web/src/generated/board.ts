@@ -1,7 +1,7 @@
 // Generated from the Python models by `npm run types`. Do not edit.
 
 export type AnyModel =
-  | Board
+  | BoardPage
   | League
   | EpisodeOptions
   | Source
@@ -41,10 +41,13 @@ export type AnyModel =
   | DrawnStage
   | DrawnHindsight;
 
-export interface Board {
+export interface BoardPage {
   leagues: League[];
   differences: string[];
   standings: Standings[];
+  addresses: {
+    [k: string]: string;
+  };
 }
 /**
  * Runs with the same pack, tasks, rules, prompt and episode options. Only these are ranked together.

@@ -70,7 +70,8 @@ function State({ row }: { row: EpisodeRow }) {
 }
 
 export function WatchedEpisode({ id, route }: { id: string; route: Route }) {
-  const episode = useJson<EpisodePage>(apiPath("watch", id), ({ row }) => row.state === "playing");
+  // An abandoned episode has no reward yet, and its player may come back.
+  const episode = useJson<EpisodePage>(apiPath("watch", id), ({ row }) => row.reward === null);
   const row = episode.data?.row;
   const task = useJson<TaskPage>(row ? apiPath("task", row.world, row.task_id) : null);
   const world = useSite().worlds.find((world) => world.name === row?.world);

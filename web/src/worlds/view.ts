@@ -48,6 +48,8 @@ export interface WorldView<T = unknown, V extends Verdict = Verdict> {
   describe(task: T, verdict: V, id: string): { label: string; note: string };
   /** The ids of the subjects that a violation blames. Picking the violation picks the first. */
   blamed(violation: V["violations"][number]): string[];
+  /** News is written for a model. This puts it in words for a person. */
+  plainNews?(text: string): string;
   picture?: Picture<T, V>;
 }
 

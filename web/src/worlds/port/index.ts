@@ -6,7 +6,7 @@ import { plannedEntry } from "./berths";
 import { Chart } from "./Chart";
 import { Legend } from "./Legend";
 import { Tools } from "./Tools";
-import { clock, day, now, outcome, shipLabel } from "./words";
+import { clock, day, now, outcome, plainNews, shipLabel } from "./words";
 
 function span(task: PortTask, verdict: PortVerdict | null): [number, number] {
   const due = Math.max(24, ...task.ships.map((ship) => Math.max(ship.due, ship.arrival + ship.handling)));
@@ -28,6 +28,7 @@ export const view: WorldView<PortTask, PortVerdict> = {
       : { label: id, note: "not yet announced" };
   },
   blamed: (violation) => violation.ships.map(String),
+  plainNews,
   picture: {
     title: (task) =>
       `${[`Quay ${task.quay}`, task.terminal].filter(Boolean).join(", ")}, from ${day(task, 0)}`,

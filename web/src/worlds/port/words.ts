@@ -33,6 +33,18 @@ export function outcome({ berth_deadline: deadline }: Ship, stay?: Stay): string
   return parts.filter(Boolean).join(", ") || "on time";
 }
 
+const NEW_SHIP =
+  /metres (\S+), size (\d+), arrival (\d+), due (\d+), work (\d+), cranes (\S+), std (\d+), planned_section -, weight/g;
+
+/** The news of an unscheduled call gives the ship as a row of the prompt's table. */
+export function plainNews(text: string): string {
+  return text.replace(
+    NEW_SHIP,
+    "$1 m long, on $2 sections. It arrives at hour $3 and is due out at hour $4, with $5 crane-hours of work " +
+      "for $6 cranes (usually $7). It has no planned berth, and weight",
+  );
+}
+
 /** The first hour that a plan can change, once the clock has run. */
 export function now(task: PortTask): number | undefined {
   return task.past && task.past.now > 0 ? task.past.now : undefined;
