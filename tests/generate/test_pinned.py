@@ -102,3 +102,21 @@ def test_no_task_depends_on_the_plan_that_the_solver_picks(task_id, monkeypatch)
 
     monkeypatch.setattr(type(world), "solve", other_plan)
     assert pins.of_task(rebuild(world, task_id)) == PINNED["tasks"][task_id]
+
+
+@pytest.mark.parametrize("task_id", ["port-g1-level-5-seed-3", "port-g2-level-3-seed-1"])
+def test_stopping_the_proofs_of_easy_drafts_changes_no_task(task_id, monkeypatch):
+    world, stopped = WORLDS["port"], []
+    solve = type(world).solve
+
+    def watched(self, task, limits):
+        best = solve(self, task, limits)
+        stopped.append(best.bound > limits.most)
+        return best
+
+    monkeypatch.setattr(type(world), "solve", watched)
+    task = rebuild(world, task_id)
+    assert any(stopped)
+    for generator in world.generator(), world.generator().previous:
+        monkeypatch.setattr(type(generator), "most_cost", lambda *_: float("inf"))
+    assert pins.of_task(rebuild(world, task_id)) == pins.of_task(task)

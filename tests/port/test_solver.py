@@ -100,14 +100,19 @@ def test_the_solver_agrees_with_exhaustive_search(seed, monkeypatch):
     optimum = least_cost(task)
     best = replan.solve(task)
     assert (best.cost, best.bound) == (optimum, optimum)
-    # With no quick searches, every group takes the way of the hard ones.
+    # With no quick proofs and no search, every group takes the way of the hard ones.
     monkeypatch.setattr(solver, "_QUICK_WORK", 0)
+    monkeypatch.setattr(solver, "_MOST_STEPS", 0)
     best = replan.solve(task)
     assert (best.cost, best.bound) == (optimum, optimum)
+    for most in optimum - 1, optimum:  # it may stop early only if the optimum is above `most`
+        capped = WORLD.solve(task.public, Limits(most=most))
+        assert capped.bound == optimum <= capped.cost
+    assert capped.proven
     hurried = replan.solve(task, seconds=0)
     assert hurried.bound <= optimum <= hurried.cost
-    for name in "greedy", "push-later", "one-by-one":
-        verdict = simulate(task, WORLD.policies[name](task.public))
+    for name in "search", "greedy", "push-later", "one-by-one":
+        verdict = simulate(task, replan.policy(task, name))
         assert verdict.legal
         assert verdict.cost >= optimum
 
@@ -136,8 +141,8 @@ def test_crane_prices_raise_the_bound_and_keep_the_optimal_choices():
     optimum = 2 * (0 + 2 + 4)  # one after another, each with the whole pool
     priced = price_cranes(task.public, dict.fromkeys(range(3), optimum), optimum)
     assert WORLD.floor(task.public) == 0 < priced.bound <= optimum == replan.solve(task).cost
-    for choices in priced.choices.values():
-        assert {(0, 4), (2, 4), (4, 4)} <= {(choice.hour, choice.cranes) for choice in choices}
+    for bands in priced.bands.values():
+        assert {(0, 4), (2, 4), (4, 4)} <= {(hour, band.cranes) for band in bands for hour in band.hours}
 
 
 @pytest.mark.parametrize("misfit", [{"sections": 7}, {"min_cranes": 2}])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -64,6 +65,10 @@ class Generator(ABC, Generic[T]):
     def screen(self, tier: str, task: Task) -> None:
         """Raise `DroppedError` if a proven draft is too easy. It may not read the optimal plan."""
         return
+
+    def most_cost(self, tier: str, draft: T) -> float:
+        """`screen` drops a draft whose optimum is above this, so its proof may stop there."""
+        return math.inf
 
     def screen_live(self, tier: str, task: Task) -> None:
         """The same for a live task, whose reference is that of hindsight."""

@@ -1,5 +1,6 @@
 """What a world's solver is given, and what it gives back."""
 
+import math
 from dataclasses import dataclass
 
 from replan.core.errors import ReplanError, shown, whole_number
@@ -14,6 +15,7 @@ class Limits:
     seconds: float = 60
     workers: int = 1
     repeatable: bool = False  # count the solver's deterministic time, so that load cannot change the result
+    most: float = math.inf  # the solver may stop once its bound is above this
 
     def __post_init__(self) -> None:
         if not isinstance(self.seconds, int | float) or not self.seconds >= 0:

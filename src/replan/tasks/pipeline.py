@@ -1,5 +1,6 @@
 """Making a task, of a record or a generator: draft it, give it news if it is live, prove it and screen it."""
 
+import dataclasses
 from typing import Any
 
 from msgspec.structs import replace
@@ -36,11 +37,14 @@ def rebuild(world: World[Any, Any], task_id: str) -> Task:
         public = replace(draft, task_id=task_id, split=parts.split, difficulty=tier)
         try:
             keep_to_side(generator.fingerprint(public), parts.test)
-            task = proven(world, public, news=Dice(f"{task_id} news {number}") if parts.live else None)
-            if task.live:
+            if parts.live:
+                task = proven(world, public, news=Dice(f"{task_id} news {number}"))
                 generator.screen_live(tier, task)
                 _require_costly_news(task)
             else:
+                task = proven(
+                    world, public, dataclasses.replace(_LIMITS, most=generator.most_cost(tier, public))
+                )
                 generator.screen(tier, task)
             return task
         except DroppedError as reason:
@@ -57,6 +61,8 @@ def proven(
     if news is not None and not 1 <= len(later) <= 4:
         raise DroppedError("too few or too many stages")
     best = solve_within(Task(world, first, None, later).whole, limits)
+    if best.bound > limits.most:
+        raise DroppedError("a rule of thumb settles it")
     if best.plan is None or not best.proven:
         raise DroppedError("no legal plan" if best.infeasible else UNPROVEN)
     return Task(world, first, reference_of(best), later)

@@ -20,6 +20,11 @@ def is_far(cost: float, best: int, scale: int, gap: int) -> bool:
     return 100 * (cost - best) >= gap * scale
 
 
+def most_missed(cost: int, floor: int, gap_k: int, gap: int) -> int:
+    """The highest optimum that a cost `misses`."""
+    return (100 * cost + gap * (floor - gap_k)) // (100 + gap)
+
+
 def misses(task: Task, cost: float, gap: int) -> bool:
     """`is_far` from a proven task's optimum."""
     best = task.costs.optimal_cost

@@ -29,7 +29,9 @@ def descent(task: Task, plan: Plan) -> Iterator[tuple[Plan, float]]:
     while failures < len(moves):
         nearby = moves[turn % len(moves)](plan, verdict)
         turn, failures = turn + 1, failures + 1
-        if nearby is not None and _cost(tried := world.simulate(public, list(nearby))) < _cost(verdict):
+        if nearby is None or nearby == plan:
+            continue
+        if _cost(tried := world.simulate(public, list(nearby))) < _cost(verdict):
             plan, verdict, failures = nearby, tried, 0
             yield plan, verdict.cost
 

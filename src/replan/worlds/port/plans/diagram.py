@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import reduce
+from heapq import heappop, heappush
 from operator import or_
 
 from replan.worlds.port.model.motion import finish_and_departure, first_calm, stay_of, time_cost, work_hours
@@ -103,16 +104,20 @@ class Diagram:
     def within(self, ship: Ship, most: float) -> Stay | None:
         """That stay, if it costs at most `most`."""
         task, best = self.task, None
-        choices = crane_choices(task, ship)
-        hour, alone = ship.arrival, max(ship.arrival, self._last_hour + 1)
+        hour, alone = first_calm(task, ship, ship.arrival), max(ship.arrival, self._last_hour + 1)
         # Cost never falls with the hour, and once all else is over a later hour offers nothing new.
-        while hour <= alone and (choices := [n for n in choices if time_cost(task, ship, hour, n) <= most]):
-            for cranes in choices:
-                if places := self.places(ship, hour, cranes):
-                    stay = stay_of(task, ship, hour, nearest(ship, places), cranes)
-                    if stay.cost <= most:
-                        best, most = stay, stay.cost - 1
-            hour += 1
+        hopes = sorted((time_cost(task, ship, hour, n), hour, n) for n in crane_choices(task, ship))
+        to_beat: tuple[float, float, int] = most, math.inf, 0
+        while hopes and hopes[0] < to_beat:
+            _, hour, cranes = heappop(hopes)
+            if places := self.places(ship, hour, cranes):
+                stay = stay_of(task, ship, hour, nearest(ship, places), cranes)
+                if (stay.cost, hour, cranes) < to_beat:
+                    best, to_beat = stay, (stay.cost, hour, cranes)
+            else:
+                hour = self._last_obstacle(ship, hour, cranes)
+            if (hour := first_calm(task, ship, hour + 1)) <= alone:
+                heappush(hopes, (time_cost(task, ship, hour, cranes), hour, cranes))
         return best
 
 

@@ -1,6 +1,6 @@
 """Groups of ships that are planned apart, and putting their plans together on one quay."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from replan.worlds.port.model.task import PortTask
@@ -20,6 +20,7 @@ class Group:
     stays: list[Stay]  # the best plan known for them
     bound: int
     parts: Sequence["Group"] = ()  # those that it was merged from
+    polished: bool = False  # whether the search has had its longer turn
 
     @property
     def ships(self) -> list[int]:
@@ -32,6 +33,17 @@ class Group:
     @property
     def proven(self) -> bool:
         return self.cost == self.bound
+
+    def parts_within(self, size: float) -> Iterator["Group"]:
+        """The largest groups of at most this many ships that it was merged from, directly or not."""
+        for part in self.parts:
+            yield from [part] if len(part.stays) <= size else part.parts_within(size)
+
+    def add_up(self) -> None:
+        """Raise the bound to what is now known of the parts."""
+        for part in self.parts:
+            part.add_up()
+        self.bound = max(self.bound, sum(part.bound for part in self.parts))
 
     def caps(self, most: int) -> dict[int, int]:
         """The most that each ship can cost if the group costs at most `most`: what the others leave."""
@@ -59,7 +71,7 @@ def combine(task: PortTask, groups: Sequence[Group]) -> Combined:
             else:
                 displaced.append(stay)
     # A group's own stays fit together, so each of these sets has a ship of another group.
-    in_the_way = [[other.ship for other in placed.values() if _meet(stay, other)] for stay in displaced]
+    in_the_way = [[it.ship for it in placed.values() if _hinders(diagram, it, stay)] for stay in displaced]
     clashes, homeless = [], []
     for stay, others in zip(displaced, in_the_way, strict=True):
         if not _rehouse(diagram, placed, stay, others):
@@ -70,8 +82,18 @@ def combine(task: PortTask, groups: Sequence[Group]) -> Combined:
     return Combined(list(placed.values()), clashes)
 
 
-def _meet(a: Stay, b: Stay) -> bool:
-    return a.berth_hour <= b.departure and b.berth_hour <= a.departure
+def _hinders(diagram: Diagram, placed: Stay, stay: Stay) -> bool:
+    """Whether a placed ship takes any of the sections, cranes or movements that `stay` is short of."""
+    if placed.departure < stay.berth_hour or stay.departure < placed.berth_hour:
+        return False
+    rules = diagram.task.rules
+    at_work = range(max(placed.berth_hour, stay.berth_hour), min(placed.finish, stay.finish))
+    moving = {placed.berth_hour, placed.departure} & {stay.berth_hour, stay.departure}
+    return (
+        (placed.section <= stay.last_section and stay.section <= placed.last_section)
+        or any(diagram.cranes[hour] + stay.cranes > rules.crane_pool for hour in at_work)
+        or any(diagram.moves[hour] >= rules.max_moves_per_hour for hour in moving)
+    )
 
 
 def _rehouse(diagram: Diagram, placed: dict[int, Stay], stay: Stay, others: list[int]) -> bool:

@@ -69,14 +69,15 @@ class BerthModel:
     def limit_extras(self, priced: Priced) -> None:
         """Allow only hours and cranes whose extras, at the prices of cranes, add up to what can be spared."""
         model, extras = self.model, []
-        for ship, choices in priced.choices.items():
-            berthing, chosen = self.berthings[ship], [model.new_bool_var("") for _ in choices]
+        for ship, bands in priced.bands.items():
+            berthing, chosen = self.berthings[ship], [model.new_bool_var("") for _ in bands]
             extras.append(model.new_int_var(0, priced.spare, ""))
             model.add_exactly_one(chosen)
-            for choice, literal in zip(choices, chosen, strict=True):
-                model.add(berthing.box.start == choice.hour).only_enforce_if(literal)
-                model.add(berthing.cranes == choice.cranes).only_enforce_if(literal)
-                model.add(extras[-1] >= choice.extra).only_enforce_if(literal)
+            for band, literal in zip(bands, chosen, strict=True):
+                hours = Domain.from_values(band.hours)
+                model.add_linear_expression_in_domain(berthing.box.start, hours).only_enforce_if(literal)
+                model.add(berthing.cranes == band.cranes).only_enforce_if(literal)
+                model.add(extras[-1] >= band.extra).only_enforce_if(literal)
         model.add(LinearExpr.sum(extras) <= priced.spare)
 
     def stays(self, solver: cp_model.CpSolver) -> list[Stay]:

@@ -5,6 +5,7 @@ no more than the pool, so at any prices of 0 or more this makes it no dearer. Ev
 itself, and the total of their cheapest choices is a bound. Any other choice adds its `extra` to that bound.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,22 +20,25 @@ from replan.worlds.port.plans.diagram import Diagram, crane_choices, nearest
 
 _MOST_HOURS = 400  # for a ship to choose from; with more, the bound is not worth its time
 _ROUNDS = 300
+_BANDS = 16  # steps of extra that are told apart. Finer ones make a model larger, and no quicker
 _SCALE = 1024  # the bound is worked out in whole numbers, so that no rounding can make it false
 
 Integers = NDArray[np.int64]
 
 
-class PricedBerthing(NamedTuple):
-    hour: int
+class Band(NamedTuple):
+    """A ship's choices with one number of cranes, and about the same extra."""
+
+    hours: list[int]
     cranes: int
-    extra: int  # rounded down
+    extra: int  # the least of theirs, rounded down
 
 
 @dataclass(frozen=True)
 class Priced:
     bound: int
     spare: int  # the most that the extras can add up to
-    choices: dict[int, list[PricedBerthing]]  # by ship, those whose extra is within `spare`
+    bands: dict[int, list[Band]]  # by ship, of the choices whose extra is within `spare`
 
 
 class _Table:
@@ -71,14 +75,15 @@ def price_cranes(task: PortTask, caps: Mapping[int, int], most: int) -> Priced |
         return None
     bound, extras = table.charge(_best_prices(table, most + 1))
     spare = most * _SCALE - bound
-    ships = list(caps)
-    choices: dict[int, list[PricedBerthing]] = {ship: [] for ship in ships}
+    alike = defaultdict(list)
     for row in np.flatnonzero(extras <= spare):
-        choice = PricedBerthing(
-            int(table.start[row]) + table.zero, int(table.cranes[row]), int(extras[row]) // _SCALE
-        )
-        choices[ships[table.ship[row]]].append(choice)
-    return Priced(min(-(-bound // _SCALE), most + 1), spare // _SCALE, choices)
+        alike[table.ship[row], table.cranes[row], extras[row] * _BANDS // (spare + 1)].append(row)
+    ships = list(caps)
+    bands: dict[int, list[Band]] = {ship: [] for ship in ships}
+    for (number, cranes, _), rows in alike.items():
+        hours = (table.start[rows] + table.zero).tolist()
+        bands[ships[number]].append(Band(hours, int(cranes), int(extras[rows].min()) // _SCALE))
+    return Priced(min(-(-bound // _SCALE), most + 1), spare // _SCALE, bands)
 
 
 def _tabulate(task: PortTask, caps: Mapping[int, int]) -> _Table | None:

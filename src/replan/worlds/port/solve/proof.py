@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import replace
 
 from ortools.sat.python.cp_model import IntVar
 
@@ -19,12 +20,17 @@ from replan.worlds.port.solve.floor import floor
 from replan.worlds.port.solve.groups import Group, combine, merge
 from replan.worlds.port.solve.model import BerthModel
 from replan.worlds.port.solve.prices import Priced, price_cranes
+from replan.worlds.port.solve.search import STEPS_PER_SECOND, improved
 
-_FIRST_STEP = 20  # how far above its bound a group's optimum is first looked for
+_PARAMETERS = UNPREPARED | {"new_linear_propagation": False, "use_sat_inprocessing": False}
+_FIRST_STEP = 400  # divided by a group's ships: how far above its bound the optimum is first looked for
 _GROWTH = 3
-_QUICK_WORK = 0.02  # deterministic seconds for a search that may be given up
+_QUICK_WORK = 0.01  # deterministic seconds for a proof that may be given up
+_QUICK_STEPS = 150  # of the search, for a group that may yet be merged
+_STEPS_BY_GAP = 0.25  # and before a hard proof: for each ship, and each unit of cost above the bound
+_MOST_STEPS = 10_000
+_PART_SHARE = 0.6  # of a group's ships. A larger part is nearly as hard to prove as the whole
 _PRICED_SHARE = 0.25  # of what ships cost each other, which crane prices must explain to be worth modelling
-_NEIGHBOURS = 6  # ships that are re-planned at a time to improve a hard group's plan
 
 
 def solve(task: PortTask, limits: Limits) -> Solution:
@@ -41,7 +47,7 @@ def solve_around(task: PortTask, plan: Plan, free: Collection[str], limits: Limi
     clash = any(violation.rule != "missing" for violation in settled.violations)
     if clash or not all(can_berth(rest, ship) for ship in rest.ships):
         return Solution(plan=None, cost=None, bound=least, floor=least, infeasible=True)
-    stays, bound = _Solver(rest, limits).solve()
+    stays, bound = _Solver(rest, replace(limits, most=limits.most - settled.cost)).solve()
     cost = settled.cost + total(stays)
     return Solution(plan=write_plan([*kept, *stays]), cost=cost, bound=settled.cost + bound, floor=least)
 
@@ -55,21 +61,24 @@ class _Solver:
 
     def solve(self) -> tuple[list[Stay], int]:
         """The best plan found, and a bound on every plan's cost."""
-        task, plans = self.task, []
+        task, plans, most = self.task, [], self.search.limits.most
         groups = [Group([stay], stay.cost) for stay in self.alone.values()]
         while True:
             combined = combine(task, groups)
             plans.append(combined.stays)
             bound = sum(group.bound for group in groups)
-            if total(combined.stays) == bound or not self.search.left:
+            if total(combined.stays) == bound or not self.search.left or bound > most:
                 break
             if combined.clashes:
                 known, groups = groups, merge(task, groups, combined.clashes)
                 for group in groups:
                     if group not in known:
                         self._plan(group)
+            elif rough := [it for it in groups if not it.proven and not it.polished]:
+                self._polish(rough[0], most - bound)  # a better plan may clash
             else:  # hard proofs wait until now, since a merge would waste them
-                self._prove(min((g for g in groups if not g.proven), key=lambda group: len(group.stays)))
+                smallest = min((it for it in groups if not it.proven), key=lambda group: len(group.stays))
+                self._prove(smallest, most - bound)
         if total(plans[-1]) > bound:
             plans.append(first_come(task, task.ships))
         return min(plans, key=total), bound
@@ -79,68 +88,58 @@ class _Solver:
 
         Most optima are just above the bound, where each ship has few hours to choose from.
         """
-        step = _FIRST_STEP
-        while not group.proven and self.search.left:
-            if not self._search(group, min(group.bound + step, group.cost - 1), _QUICK_WORK):
-                self._improve(group)
-                return
+        step, quick = _FIRST_STEP // len(group.stays) + 1, all(part.proven for part in group.parts)
+        while quick and not group.proven and self.search.left:
+            quick = self._solve(group, min(group.bound + step, group.cost - 1), _QUICK_WORK)
             step *= _GROWTH
+        self._improve(group, _QUICK_STEPS)
 
-    def _prove(self, group: Group) -> None:
-        """Parts first: they are far cheaper to prove, and their bounds leave the whole less room."""
-        for part in group.parts:
+    def _prove(self, group: Group, spare: float = math.inf) -> None:
+        """Prove its optimum, or that this is more than `spare` above its bound.
+
+        Small parts come first: they are far cheaper to prove, and their bounds leave the whole less room.
+        """
+        enough = group.bound + spare
+        for part in group.parts_within(_PART_SHARE * len(group.stays)):
             if not part.proven:
+                self._polish(part)
                 self._prove(part)
-        group.bound = max(group.bound, sum(part.bound for part in group.parts))
-        if group.proven or not self.search.left:
+        group.add_up()
+        most = int(min(group.cost - 1, enough))
+        if most < group.bound or not self.search.left:
             return
-        most = group.cost - 1
         priced = price_cranes(self.task, group.caps(most), most)
         if priced:
             group.bound = max(group.bound, priced.bound)
             alone = total(self.alone[ship] for ship in group.ships)
             if priced.bound - alone < _PRICED_SHARE * (most - alone):
                 priced = None  # cranes are not what these ships are short of
-        if not group.proven:
-            self._search(group, most, math.inf, priced)
+        if group.bound <= most:
+            self._solve(group, most, math.inf, priced)
 
-    def _search(self, group: Group, most: int, work: float, priced: Priced | None = None) -> bool:
-        """Look for the group's best plan that costs at most `most`. False if the search is cut short."""
+    def _polish(self, group: Group, spare: float = math.inf) -> None:
+        """Search for longer, the harder its proof looks."""
+        self._improve(group, _STEPS_BY_GAP * len(group.stays) * min(group.cost - group.bound, spare))
+        group.polished = True
+
+    def _improve(self, group: Group, steps: float) -> None:
+        """A plan that meets the bound is proven without CP-SAT. Any other makes its model smaller."""
+        steps = int(min(steps, _MOST_STEPS, self.search.left * STEPS_PER_SECOND))
+        group.stays = improved(self.task, group.stays, steps, group.bound)
+
+    def _solve(self, group: Group, most: int, work: float, priced: Priced | None = None) -> bool:
+        """Look for the group's best plan that costs at most `most`. False if that is cut short."""
         model = BerthModel(self.task, group.caps(most))
         model.model.minimize(_cost(model, group, most))
         if priced:
             model.limit_extras(priced)
-        outcome = self.search.run(model.model, work, **UNPREPARED)
+        outcome = self.search.run(model.model, work, **_PARAMETERS)
         if outcome.found:
             group.stays = model.stays(outcome.solver)
             group.bound = max(group.bound, outcome.bound)
         elif outcome.finished:
             group.bound = most + 1
         return outcome.finished
-
-    def _improve(self, group: Group) -> None:
-        """Re-plan a few ships at a time around the rest, for as long as that pays. It proves nothing."""
-        before = math.inf
-        while group.cost < before and len(group.stays) > _NEIGHBOURS:
-            before = group.cost
-            for first in range(0, len(group.stays) - _NEIGHBOURS // 2, _NEIGHBOURS // 2):
-                if group.proven or not self.search.left:
-                    return
-                self._replan(group, first)
-
-    def _replan(self, group: Group, first: int) -> None:
-        stays = sorted(
-            group.stays, key=lambda stay: self.task.ship_by_id[stay.ship].arrival + stay.berth_hour
-        )
-        free, fixed = stays[first : first + _NEIGHBOURS], stays[:first] + stays[first + _NEIGHBOURS :]
-        least = {stay.ship: self.alone[stay.ship].cost for stay in free}
-        spare = total(free) - 1 - sum(least.values())
-        if spare >= 0:
-            model = BerthModel(self.task, {ship: cost + spare for ship, cost in least.items()}, fixed)
-            model.model.minimize(model.subtotal([model.cost(ship) for ship in least], 0, total(free) - 1))
-            outcome = self.search.run(model.model, _QUICK_WORK / 4, **UNPREPARED)
-            if outcome.found:
-                group.stays = fixed + model.stays(outcome.solver)
 
 
 def _cost(model: BerthModel, group: Group, most: int) -> IntVar:

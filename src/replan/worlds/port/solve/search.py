@@ -18,6 +18,8 @@ from replan.worlds.port.plans.diagram import can_berth, members
 from replan.worlds.port.plans.policies import first_come
 from replan.worlds.port.solve.grid import Finder, Grid, Room, Taste
 
+STEPS_PER_SECOND = 5_000  # a little less than one core does
+
 _STEPS = 10_000
 _LEAST_PROMISE = 0.0025  # for a round to be worth its time
 _ROUND_STEPS = 20  # for each costly ship in the round
@@ -35,7 +37,7 @@ def search(task: PortTask) -> Plan:
 
 def improved(task: PortTask, stays: Sequence[Stay], steps: int, bound: int = 0) -> list[Stay]:
     """A legal plan for these ships alone, no dearer than `stays`. It stops if it comes down to `bound`."""
-    if total(stays) <= bound:
+    if steps <= 0 or total(stays) <= bound:
         return list(stays)
     first = min(task.ship_by_id[stay.ship].arrival for stay in stays)
     last = max(stay.departure for stay in stays) + max(stay.departure - stay.berth_hour for stay in stays)
