@@ -15,6 +15,7 @@ from replan.client.session import RemoteEpisode, server_info
 from replan.episode.options import EpisodeOptions
 from replan.serve.protocol.arena import schema
 from replan.tasks.task_list import write_task_list
+from tests.network.test_routes import LONG, imported
 from tests.serve.wire import action, get, new_session, post, rpc, text_of, wire
 from tests.servers import serving, wait_until
 
@@ -155,3 +156,10 @@ def test_the_arena_style_has_code_in_its_schema_and_verify_tries_it(task, best, 
         verify("port", url=server.url, code=True, split=("live",), tasks=tmp_path / "tasks.txt", json=True)
     passed = {it["probe"]: it["passed"] for it in json.loads(capsys.readouterr().out)["outcomes"]}
     assert passed["live: replanner, proposed by programs"] == 1
+
+
+@pytest.mark.slow
+def test_verify_adds_code_for_a_task_that_is_too_long_for_a_prompt(tmp_path, capsys):
+    verify("network", pack=imported(tmp_path, long=LONG), json=True)
+    passed = {it["probe"]: it["passed"] for it in json.loads(capsys.readouterr().out)["outcomes"]}
+    assert passed["optimum, proposed by a program"] == 1

@@ -44,18 +44,16 @@ class Turns:
                 await asyncio.sleep(0)
                 rested = time.monotonic()
             job, answer = self._jobs.popleft()
-            if not answer.cancelled():
-                await self._do(job, answer)
+            with suppress(asyncio.InvalidStateError):  # whoever asked was cancelled
+                try:
+                    answer.set_result(None if answer.cancelled() else await self._result(job))
+                except Exception as error:
+                    answer.set_exception(error)
 
-    async def _do(self, job: Callable[[], object], answer: asyncio.Future[Any]) -> None:
-        wary = time.monotonic() < self._wary_until
-        with suppress(asyncio.InvalidStateError):  # it was cancelled meanwhile
-            try:
-                result = await asyncio.to_thread(self._timed, job) if wary else self._timed(job)
-            except Exception as error:
-                answer.set_exception(error)
-            else:
-                answer.set_result(result)
+    async def _result(self, job: Callable[[], R]) -> R:
+        if time.monotonic() < self._wary_until:
+            return await asyncio.to_thread(self._timed, job)
+        return self._timed(job)
 
     def _timed(self, job: Callable[[], R]) -> R:
         began = time.monotonic()
