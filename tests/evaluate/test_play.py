@@ -54,7 +54,7 @@ def test_each_task_is_played_once_and_the_run_is_an_ordinary_one(cli, start, out
     assert cli("board", out, "--json").json["leagues"][0]["rows"][0]["rank"] is None
 
     assert replan.Episode(two[1]).prompt in start("--name", "mine").out
-    cli("play", out, "submit_plan", "[]")
+    assert "the last" in cli("play", out, "submit_plan", "[]").err
     assert "Every task is played" in cli("play", out).out
 
     run = replan.load_run(out)

@@ -112,7 +112,8 @@ def _call(run: AgentRun, number: int, tool: Tool, argument: str, command: str) -
     step = run.call(number, tool, {} if tool == "get_situation" else _arguments(tool, argument))
     say(step.text)
     if step.done:
-        tell(f"Task {number} is over. To go on, run: {command}")
+        then = "To go on" if run.unplayed() else "It was the last. For the score"
+        tell(f"\nTask {number} is over. {then}, run: {command}")
 
 
 def _arguments(tool: Tool, argument: str) -> object:

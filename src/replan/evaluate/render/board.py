@@ -10,6 +10,7 @@ from replan.evaluate.analysis.summary import Summary
 from replan.evaluate.render.blocks import Block, Figures, between, figure
 from replan.evaluate.suite.parts import ALL
 
+_REPLANNER = "Replanner: what the optimum for what is known at each stage earns. 1 may need hindsight."
 _MOST_FAILURES = 10
 _MOST_CALIBRATED = 200
 
@@ -24,6 +25,7 @@ def headline_blocks(summary: Summary) -> Iterator[Block]:
         yield from _parts(summary)
     else:
         yield Figures(_heads(summary.by_tier, live), [_figures(summary, summary.by_tier, live)], words=0)
+        yield from [_REPLANNER] * live
     if budgets := summary.by_budget:
         heads = ["Code seconds", *(f"{it.seconds:g}" for it in budgets)]
         yield Figures(heads, [["Reward", *(figure(it.mean_reward) for it in budgets)]])
