@@ -4,6 +4,7 @@ import json
 import pkgutil
 import sys
 from collections.abc import Iterator
+from typing import is_typeddict
 
 import msgspec
 
@@ -46,9 +47,10 @@ def schema(group: str) -> dict[str, object]:
     _, definitions = msgspec.json.schema_components(models)
     definitions = json.loads(json.dumps(definitions), object_hook=with_older_tuples)
     by_name = {struct.__name__: struct for struct in structs(msgspec.Struct)}
+    as_read = {it.__name__ for it in dict.__subclasses__() if is_typeddict(it)}
     for definition in definitions.values():
         # msgspec describes what it would read. The viewer gets what it writes, defaults included.
-        if "properties" in definition:
+        if "properties" in definition and definition["title"] not in as_read:
             absent = sometimes_absent(by_name.get(definition["title"]))
             definition["required"] = [name for name in definition["properties"] if name not in absent]
     return {"$defs": definitions, "anyOf": [{"$ref": f"#/$defs/{name}"} for name in definitions]}

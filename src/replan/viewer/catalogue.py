@@ -88,6 +88,7 @@ def _row(task: Task, index: int | None) -> TaskRow:
         tier=task.tier,
         size=task.world.size(task.public),
         live=task.live,
+        best_known=task.has_reference and not task.costs.proven,
         notices=notices,
         names=[
             f"{name} ({code})" for code, name in task.world.long_names(task.public).items() if code in words

@@ -40,6 +40,7 @@ class TaskRow(Struct, frozen=True, kw_only=True):
     tier: str
     size: int | None = None  # None until a generated task is opened
     live: bool = False
+    best_known: bool = False  # its reference is not proven optimal
     notices: tuple[str, ...] = ()
     names: list[str] = []  # as "Name (CODE)", of the places that the notices give by code
 
@@ -102,6 +103,7 @@ class EpisodeRow(Struct, frozen=True, kw_only=True):
     world: str
     task_id: str
     tier: str
+    best_known: bool  # its task's reference is not proven optimal
     started: float  # Unix time
     state: Literal["playing", "abandoned", "submitted", "finished", "tool_call_limit", "dead_end"] = "playing"
     calls: int = 0

@@ -44,7 +44,12 @@ class _Log:
         self.turns: deque[tuple[int, Turn]] = deque(maxlen=MOST_CALLS)  # each with its number
         self.cost: int | None = None  # of a legal day
         self.row = EpisodeRow(
-            id=str(number), world=task.world.name, task_id=task.id, tier=task.tier, started=time.time()
+            id=str(number),
+            world=task.world.name,
+            task_id=task.id,
+            tier=task.tier,
+            best_known=not task.costs.proven,
+            started=time.time(),
         )
 
     def note(self, episode: Episode) -> None:

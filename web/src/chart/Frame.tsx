@@ -28,6 +28,8 @@ interface Props extends Ticking {
   /** Where a train, a ship or the like is drawn. */
   boxOf(id: string, x: Scale): Box | undefined;
   breaks(x: Scale): Break[];
+  /** For a chart that is taller than it shows: pan it by some pixels from where it is now. */
+  lift?(dy: number): void;
   /** Drawn behind, and not moved by zooming. */
   backdrop: ComponentChildren;
   children(x: Scale): ComponentChildren;
@@ -66,7 +68,11 @@ export function Frame(props: Props) {
     return [clientX - (corner?.left ?? 0), clientY - (corner?.top ?? 0)] as const;
   };
   const pan = (event: PointerEvent) => {
-    if (event.isPrimary) drag(event, stage, (dx) => look([x.invert(left - dx), x.invert(right - dx)]));
+    if (!event.isPrimary) return;
+    drag(event, stage, (dx, dy) => {
+      look([x.invert(left - dx), x.invert(right - dx)]);
+      props.lift?.(dy);
+    });
   };
   const scrub = (event: PointerEvent) => {
     const [from] = placeOf(event);

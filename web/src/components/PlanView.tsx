@@ -33,7 +33,7 @@ export function PlanView({ world, task, judged, editing, regrets, tools, above, 
   const standing: Standing = { verdict, judged, doubt };
   const view = viewOf(world);
   const { picture } = view;
-  const stage = useStage(picture?.span(task, verdict) ?? [0, 1], picture?.now(task));
+  const stage = useStage(picture?.span(task, verdict, editing) ?? [0, 1], picture?.now(task));
   const shown = { task, verdict, stage, editing, regrets };
   return (
     <div class={picture ? "plan" : "plan plain"} aria-busy={doubt?.label === "Checking"}>

@@ -14,6 +14,15 @@ export function Status({ standing: { verdict, doubt }, full }: { standing: Stand
   return <span class="chip good">{full ? `Legal, cost ${number(verdict.cost)}` : "Legal"}</span>;
 }
 
+/** Marks a task, or a score on it, whose reference is not a proven optimum. */
+export function BestKnown({ row }: { row: { best_known: boolean } }) {
+  return row.best_known ? (
+    <span class="chip warn" title="Scores are against the best known plan, which is not proven optimal">
+      best known
+    </span>
+  ) : null;
+}
+
 /** Why the plan on screen has no verdict, and the way to get one. */
 export function Reason({ standing: { doubt } }: { standing: Standing }) {
   if (!doubt?.why) return null;

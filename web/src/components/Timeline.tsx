@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Stage } from "../chart/stage";
 import { clamp } from "../format";
 import type { Picture, Verdict } from "../worlds/view";
@@ -32,7 +32,12 @@ export function Timeline({ picture, task, verdict, stage }: Props) {
     return () => cancelAnimationFrame(frame);
   }, [playing, rate, stage]);
 
-  const share = (time: number) => `${clamp((100 * (time - first)) / (last - first), 0, 100)}%`;
+  const share = (time: number, steps = 10_000) =>
+    `${clamp((100 * Math.round((steps * (time - first)) / (last - first))) / steps, 0, 100)}%`;
+  const marks = useMemo(() => {
+    const places = new Set(verdict?.violations.map((violation) => share(violation.first, 500)));
+    return [...places].map((left) => <i key={left} style={{ left }} />);
+  }, [verdict, first, last]);
   const time = stage.time.value;
   const clock = picture.clock(task, time);
   return (
@@ -49,9 +54,7 @@ export function Timeline({ picture, task, verdict, stage }: Props) {
         {clock}
       </span>
       <div class="track" style={{ "--played": share(time) }}>
-        {[...new Set(verdict?.violations.map((violation) => violation.first))].map((at) => (
-          <i key={at} style={{ left: share(at) }} />
-        ))}
+        {marks}
         <input
           type="range"
           aria-label="Time"

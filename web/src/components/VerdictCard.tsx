@@ -1,9 +1,12 @@
 import { rollups, sum } from "d3-array";
+import { useMemo, useState } from "preact/hooks";
 import type { Stage } from "../chart/stage";
 import type { Standing } from "../editor/standing";
 import { classes, count, number, reward, worded } from "../format";
 import type { Verdict, WorldView } from "../worlds/view";
 import { breaks, Reason, Status } from "./Status";
+
+const LISTED = 100; // rule breaks at first, since a large network has thousands
 
 interface Props {
   view: WorldView;
@@ -84,30 +87,40 @@ function Terms({ verdict }: { verdict: Verdict }) {
 
 export function BreakList({ verdict, view, stage }: { verdict: Verdict; view: WorldView; stage: Stage }) {
   const picked = stage.selection.value.violation?.text;
+  const [most, setMost] = useState(LISTED);
+  const inOrder = useMemo(() => verdict.violations.toSorted((a, b) => a.first - b.first), [verdict]);
+  const problems = verdict.problems.slice(0, most);
+  const violations = inOrder.filter(({ text }, index) => index < most || text === picked);
+  const unlisted = breaks(verdict) - problems.length - violations.length;
   if (!breaks(verdict)) return null;
   return (
     <ul class="breaks">
-      {verdict.problems.map((problem, index) => (
+      {problems.map((problem, index) => (
         <li key={index}>
           <div>
             <b>Left out</b> {problem}
           </div>
         </li>
       ))}
-      {verdict.violations
-        .toSorted((a, b) => a.first - b.first)
-        .map((violation, index) => (
-          <li key={index + verdict.problems.length}>
-            <button
-              type="button"
-              ref={violation.text === picked ? showInList : undefined}
-              aria-current={violation.text === picked}
-              onClick={() => stage.select({ id: view.blamed(violation)[0] ?? null, violation, bring: true })}
-            >
-              <b>{worded(violation.rule)}</b> {violation.text}
-            </button>
-          </li>
-        ))}
+      {violations.map((violation, index) => (
+        <li key={index + problems.length}>
+          <button
+            type="button"
+            ref={violation.text === picked ? showInList : undefined}
+            aria-current={violation.text === picked}
+            onClick={() => stage.select({ id: view.blamed(violation)[0] ?? null, violation, bring: true })}
+          >
+            <b>{worded(violation.rule)}</b> {violation.text}
+          </button>
+        </li>
+      ))}
+      {unlisted > 0 && (
+        <li>
+          <button type="button" class="muted" onClick={() => setMost(4 * most)}>
+            Show more of the other {number(unlisted)}
+          </button>
+        </li>
+      )}
     </ul>
   );
 }

@@ -24,6 +24,7 @@ interface History {
 
 const MOST_UNDONE = 500;
 const MOST_KEPT = 20; // steps either way that outlast a reload
+const MOST_LINKED = 100_000; // characters. An address is written at each pan, and browsers limit its length
 
 const histories = new Map<string, Signal<History>>();
 
@@ -31,7 +32,7 @@ const histories = new Map<string, Signal<History>>();
 export function useDraft(name: string, first: string): Draft {
   useMemo(() => open(name, first), [name]);
   const draft = draftOf(name, first);
-  useRemembered({ plan: draft.text === first ? null : draft.text });
+  useRemembered({ plan: draft.text === first || draft.text.length > MOST_LINKED ? null : draft.text });
   return draft;
 }
 

@@ -52,6 +52,7 @@ export interface TaskRow {
   tier: string;
   size: number | null;
   live: boolean;
+  best_known: boolean;
   notices: string[];
   names: string[];
 }
@@ -112,6 +113,7 @@ export interface EpisodeRow {
   world: string;
   task_id: string;
   tier: string;
+  best_known: boolean;
   started: number;
   state: "abandoned" | "dead_end" | "finished" | "playing" | "submitted" | "tool_call_limit";
   calls: number;

@@ -22,21 +22,21 @@ export interface NetworkTask {
   gap_k?: number;
 }
 export interface OperationJson {
-  min_duration: number;
-  resources: ResourceJson[];
-  start_lb: number;
-  start_ub: number;
+  min_duration?: number;
+  resources?: ResourceJson[];
+  start_lb?: number;
+  start_ub?: number;
   successors: number[];
 }
 export interface ResourceJson {
-  release_time: number;
+  release_time?: number;
   resource: string;
 }
 export interface ComponentJson {
-  coeff: number;
-  increment: number;
+  coeff?: number;
+  increment?: number;
   operation: number;
-  threshold: number;
+  threshold?: number;
   train: number;
   type: "op_delay";
 }

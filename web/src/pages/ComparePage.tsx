@@ -30,10 +30,10 @@ function useSide(props: TaskProps, key: "a" | "b", draft: string): Side {
       bare
       label={key === "a" ? "First plan" : "Second plan"}
       value={name}
-      options={planOptions(world)}
+      options={planOptions(props)}
       onChange={(value) => setQuery({ [key]: value })}
     />
   );
   const standing = useChecks(world.name, page.row.id, plan.data, plan.error);
-  return { name: planLabel(name), task: page.task, standing, picker };
+  return { name: planLabel(props, name), task: page.task, standing, picker };
 }

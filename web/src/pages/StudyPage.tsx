@@ -28,7 +28,7 @@ export function StudyPage(props: TaskProps) {
         <Select
           label="Plan"
           value={name}
-          options={planOptions(world)}
+          options={planOptions(props)}
           onChange={(name) => setQuery({ name })}
         />
         <a class="button" href={href(["compare", world.name, id], rivals)}>

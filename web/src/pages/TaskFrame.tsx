@@ -1,6 +1,7 @@
 import type { ComponentChildren, ComponentType } from "preact";
 import { useEffect } from "preact/hooks";
 import { Loaded } from "../components/Loaded";
+import { BestKnown } from "../components/Status";
 import { apiPath, useJson } from "../data";
 import { type Draft, draftOf, useDraft } from "../editor/draft";
 import { planText } from "../editor/entries";
@@ -59,6 +60,7 @@ export function TaskHeading({ world, page, children }: Named & { children?: Comp
               </a>
             </>
           )}
+          <BestKnown row={row} />
           <code>{row.id}</code>
           <span>
             {row.size} {world.size_name}

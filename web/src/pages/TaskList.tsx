@@ -1,5 +1,6 @@
 import { Loaded, Notice } from "../components/Loaded";
 import { Select } from "../components/Select";
+import { BestKnown } from "../components/Status";
 import { apiPath, useJson } from "../data";
 import { capital, count, number } from "../format";
 import type { TaskRow, WorldInfo } from "../generated/api";
@@ -116,7 +117,7 @@ function Row({ world, row }: { world: WorldInfo; row: TaskRow }) {
           <span class="muted">{row.notices.join(" ")}</span>
         </span>
         <span>
-          <span class="chip">{row.tier}</span>
+          <span class="chip">{row.tier}</span> <BestKnown row={row} />
         </span>
         <span class="muted num">{row.size !== null && `${row.size} ${world.size_name}`}</span>
         <span class="muted num">

@@ -1,5 +1,6 @@
 import { Brief } from "../components/Brief";
 import { Loaded, Notice } from "../components/Loaded";
+import { BestKnown } from "../components/Status";
 import { Steps } from "../components/Steps";
 import { apiPath, useJson, useSite } from "../data";
 import { count, reward } from "../format";
@@ -48,7 +49,7 @@ function Row({ row }: { row: EpisodeRow }) {
           </span>
         </span>
         <span>
-          <State row={row} />
+          <State row={row} /> <BestKnown row={row} />
         </span>
         <span class="muted num">{count(row.checks, "check")}</span>
         <span class="muted num">{count(row.calls, "call")}</span>

@@ -2,15 +2,14 @@
 import { apiPath, type Loading, useJson } from "../data";
 import { type Entry, planText } from "../editor/entries";
 import { capital } from "../format";
-import type { WorldInfo } from "../generated/api";
 import type { TaskProps } from "./TaskFrame";
 
-export function planLabel(name: string): string {
-  return capital(name || "your draft");
+export function planLabel({ page }: TaskProps, name: string): string {
+  return name === "optimum" && page.row.best_known ? "Best known" : capital(name || "your draft");
 }
 
-export function planOptions(world: WorldInfo): { value: string; label: string }[] {
-  return ["", ...world.plans].map((value) => ({ value, label: planLabel(value) }));
+export function planOptions(props: TaskProps): { value: string; label: string }[] {
+  return ["", ...props.world.plans].map((value) => ({ value, label: planLabel(props, value) }));
 }
 
 /** The text of the plan of this name, or with no name the draft's. */

@@ -56,7 +56,7 @@ export interface WorldView<T = unknown, V extends Verdict = Verdict> {
 export interface Picture<T = unknown, V extends Verdict = Verdict> {
   title(task: T): string;
   /** The stretch of time in which things happen. */
-  span(task: T, verdict: V | null): Span;
+  span(task: T, verdict: V | null, editing?: Editing): Span;
   /** The time before which nothing can be changed, once a live episode has a past. */
   now(task: T): number | undefined;
   clock(task: T, time: number): string;

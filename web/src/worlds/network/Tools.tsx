@@ -1,0 +1,55 @@
+import { Select } from "../../components/Select";
+import type { NetworkTask, NetworkVerdict } from "../../generated/network";
+import type { ChartProps } from "../view";
+import { labelOf } from "./About";
+import { networkOf } from "./network";
+import { alternatives, giveOrder, isFor, ofEntries, orderOf, withTrack } from "./orders";
+
+export function Tools({ task, stage, editing }: ChartProps<NetworkTask, NetworkVerdict>) {
+  const { fleet } = networkOf(task);
+  const train = fleet.find(({ name }) => name === stage.selection.value.id);
+  const draft = ofEntries(editing);
+  const order = train && draft && orderOf(train, draft.entries);
+  const choices = order ? alternatives(order) : [];
+  const trains = fleet.map(({ name, operations }) => ({
+    value: name,
+    label: task.names ? `${name}  ${operations[0]?.name} → ${operations.at(-1)?.name}` : labelOf(task, name),
+  }));
+  const send = (value: string) => {
+    const choice = choices[Number.parseInt(value, 10)];
+    if (order && choice) giveOrder(draft, train, withTrack(train, order, choice.taken, choice.other));
+  };
+  return (
+    <>
+      <Select
+        bare
+        label="Train"
+        value={train?.name ?? ""}
+        options={[{ value: "", label: "Pick a train" }, ...trains]}
+        onChange={(id) => stage.select({ id: id || null, bring: true })}
+      />
+      <Select
+        bare
+        label="Track"
+        value=""
+        options={[
+          { value: "", label: "Change track" },
+          ...choices.map(({ taken, other }, at) => ({
+            value: String(at),
+            label: `${other.name} for ${taken.name}`,
+          })),
+        ]}
+        disabled={!choices.length}
+        onChange={send}
+      />
+      <button
+        type="button"
+        class="button"
+        disabled={!train || !draft?.entries.some(isFor(train))}
+        onClick={() => train && draft?.change(draft.entries.filter((entry) => !isFor(train)(entry)))}
+      >
+        Clear its orders
+      </button>
+    </>
+  );
+}
