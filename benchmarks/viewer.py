@@ -3,8 +3,12 @@
 An edit is timed in the page, from the key press to the first frame after its new verdict is drawn, so it
 includes the server's check. The 3D view is off: without a graphics card it would time software WebGL.
 Needs Chromium. Run from the repository's root: python -m benchmarks.viewer
+
+With --network ID [--pack PACK] it opens that network on a new server, and pans it at three zooms. It counts
+the CPU time of the server and of the whole browser, which here also does a graphics card's work.
 """
 
+import argparse
 import json
 import statistics
 import sys
@@ -41,11 +45,32 @@ TIME_AN_EDIT = """async (grip) => {
   return performance.now() - start;
 }"""
 
+PANS = 20
+
+# One frame for each move, which the browser would otherwise merge.
+PAN = """async (moves) => {
+  const chart = document.querySelector(".chart > svg");
+  const at = (step) => ({ clientX: 500 - 6 * step, clientY: 500 - 2 * step, isPrimary: true, bubbles: true });
+  chart.dispatchEvent(new PointerEvent("pointerdown", at(0)));
+  for (let step = 1; step <= moves; step++) {
+    dispatchEvent(new PointerEvent("pointermove", at(step)));
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  }
+  dispatchEvent(new PointerEvent("pointerup", at(moves)));
+}"""
+PAINTED = "new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))"
+
 
 def cpu_ms():
     """Used so far by the server and the browser. On a busy machine it says more than the clock does."""
     used = [child.cpu_times() for child in psutil.Process().children(recursive=True)]
     return 1000 * sum(times.user + times.system for times in used)
+
+
+def thread_ms(session):
+    """Used so far by the page's own thread, which is what is left where a graphics card paints."""
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return 1000 * next(it["value"] for it in metrics if it["name"] == "TaskDuration")
 
 
 def time_edits(page, url, world):
@@ -74,7 +99,45 @@ def time_edits(page, url, world):
     )
 
 
+def time_network(page, url, task):
+    """Print the times. Exits if the page leaves out a train or a rule break, or a pan moves nothing."""
+    before = cpu_ms()
+    page.goto(f"{url}#/task/network/{task.id}")
+    page.wait_for_selector("[aria-busy=false] .chart .train", state="attached")
+    page.evaluate(PAINTED)
+    opened, verdict = cpu_ms() - before, simulate(task, [])
+    shown = page.locator(".chart .train").count(), page.locator(".verdict h2 .muted").inner_text()
+    if shown != (verdict.size, f"{len(verdict.violations):,} rule breaks"):
+        sys.exit(f"{task.id}: the page shows {shown}.")
+    print(f"{task.id} ({verdict.size} trains): opens with {opened:.0f} ms of CPU (target 3,000)")
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    for _ in range(4):  # a zoom closes in on the clock
+        page.get_by_label("Time", exact=True).press("PageUp")
+    for zoom, clicks in ((1.6, 1), (4, 2), (17, 3)):
+        for _ in range(clicks):
+            page.get_by_label("Zoom in").click()
+        page.evaluate(PAINTED)
+        place = page.locator(".trains").get_attribute("transform")
+        before = cpu_ms(), thread_ms(session)
+        page.evaluate(PAN, PANS)
+        whole, own = (cpu_ms() - before[0]) / PANS, (thread_ms(session) - before[1]) / PANS
+        if page.locator(".trains").get_attribute("transform") == place:
+            sys.exit(f"{task.id}: the chart did not move.")
+        print(f"  zoomed {zoom} times: a frame of panning takes {whole:.0f} ms of CPU, {own:.0f} in the page")
+
+
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--network", metavar="ID")
+    parser.add_argument("--pack", help="the pack that has it, if it is not shipped")
+    args = parser.parse_args()
+    if args.network:
+        task = replan.load_pack(args.pack or "network")[args.network]
+        packs = [f"--pack={args.pack}"] if args.pack else []
+        with viewing(*packs) as url, chromium() as browser, open_page(browser) as page:
+            time_network(page, url, task)
+        return
     started = time.perf_counter()
     with viewing() as url:
         urlopen(f"{url}api/site.json").close()

@@ -1,4 +1,4 @@
-"""Print real tasks and verdicts as JSON, for the placement tests in web/src/replay.
+"""Print real tasks and verdicts as JSON, for the unit tests in web/src.
 
 REPLAY_TASKS is how many of a pack's tasks to take. REPLAY_PACKS names a folder of WORLD.jsonl.gz to use
 in place of the shipped packs.
@@ -11,6 +11,7 @@ from random import Random
 import msgspec
 
 import replan
+from tests.network import tiny_problems
 from tests.port import test_against_grid as quays
 from tests.rail import random_tasks as lines
 
@@ -35,11 +36,28 @@ def tiny(name):
         yield case(world, msgspec.convert(fields, world.task_type), wild)
 
 
+def tiny_networks():
+    """Odd graphs of operations, with tracks and holds that no route may join."""
+    random = Random(0)
+    for seed in range(TINY_TASKS):
+        task = tiny_problems.tiny(seed)
+        plan = [
+            {
+                "train": number,
+                "tracks": [random.randrange(len(operations))],
+                "hold": {str(random.randrange(len(operations))): random.randrange(9)},
+            }
+            for number, operations in enumerate(task.trains)
+        ]
+        yield case(replan.worlds.WORLDS["network"], task, [plan])
+
+
 def case(world, task, plans):
     plans = [*plans, *(policy(task) for policy in world.policies.values())]
-    return {"task": task, "verdicts": [world.simulate(task, plan) for plan in plans]}
+    return {"task": task, "plans": plans, "verdicts": [world.simulate(task, plan) for plan in plans]}
 
 
 if __name__ == "__main__":
-    cases = {"packed": list(packed(sys.argv[1])), "tiny": list(tiny(sys.argv[1]))}
+    name = sys.argv[1]
+    cases = {"packed": list(packed(name)), "tiny": list(tiny_networks() if name == "network" else tiny(name))}
     sys.stdout.buffer.write(msgspec.json.encode(cases))

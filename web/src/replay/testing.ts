@@ -5,6 +5,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { FeatureCollection } from "geojson";
 import type { TestContext } from "vitest";
+import type { Entry } from "../editor/entries";
 import type { Spot } from "./plane/math";
 
 const ROOT = join(import.meta.dirname, "../../..");
@@ -17,7 +18,7 @@ export interface Case<T, V> {
   verdicts: V[];
 }
 
-export function cases<T, V>(world: string): Record<"packed" | "tiny", Case<T, V>[]> {
+export function cases<T, V>(world: string): Record<"packed" | "tiny", (Case<T, V> & { plans: Entry[][] })[]> {
   const python = process.env.PYTHON ?? join(ROOT, ".venv/bin/python");
   const options = { cwd: ROOT, encoding: "utf8", maxBuffer: 2 ** 29 } as const;
   return JSON.parse(execFileSync(python, ["-m", "tests.replay.plans", world], options));

@@ -160,7 +160,7 @@ function Trains(props: Drawing & { x: Scale; view: RowWindow; crowded: boolean }
     return {
       x: (time) => tenths((clamp(time, first, last) - first) * scale),
       y: (row) => tenths((row + 0.5) * pitch),
-      thin: pitch < 4,
+      thin: pitch < LEGIBLE,
     };
   }, [first, last, scale, pitch]);
   const dashes = useMemo(() => {
@@ -172,18 +172,19 @@ function Trains(props: Drawing & { x: Scale; view: RowWindow; crowded: boolean }
   const [hovered, selected] = [stage.hovered.value, stage.selection.value.id];
   const isLit = ({ train }: Run) => train.name === hovered || train.name === selected;
   const shown = runs.filter(
-    (run) => isLit(run) || (run.times[0] <= to && run.times[1] >= from && view.shows(...run.rows)),
+    (run) => isLit(run) || (run.times[0] <= to && run.gone >= from && view.shows(...run.rows)),
   );
-  const named = pitch >= LEGIBLE && shown.length <= MOST_NAMED;
+  const named = !sheet.thin && shown.length <= MOST_NAMED;
   const editing = ofEntries(props.editing);
   const tools = editing && { task, x, view, stage, editing };
   const corner = { x: x(first), y: TOP - view.hidden };
   const picked = shown.find(({ train }) => train.name === selected);
+  const headroom = view.hidden > 0 ? 2 : 9; // for the names on the first row
   const clip = useId();
   return (
     <g clip-path={`url(#${clip})`}>
       <clipPath id={clip}>
-        <rect y={TOP - 9} width={right} height={view.height + 15} />
+        <rect y={TOP - headroom} width={right} height={view.height + headroom + 4} />
       </clipPath>
       <Closures network={network} view={view} x={x} since={first} />
       <g

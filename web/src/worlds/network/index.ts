@@ -4,7 +4,7 @@ import type { WorldView } from "../view";
 import { About, labelOf, outcome, unitOf } from "./About";
 import { blamed, Chart } from "./Chart";
 import { Legend } from "./Legend";
-import { networkOf, runsOf, span } from "./network";
+import { firstMove, networkOf, runsOf, span } from "./network";
 import { Tools } from "./Tools";
 
 export const view: WorldView<NetworkTask, NetworkVerdict> = {
@@ -23,7 +23,7 @@ export const view: WorldView<NetworkTask, NetworkVerdict> = {
       return layout ? `The lines through ${layout.hub.name}` : task.task_id;
     },
     span,
-    now: () => undefined,
+    now: firstMove,
     clock: (task, time) => `${Math.floor(time)} ${unitOf(task)}`,
     speeds: [1, 4, 15, 60, 600].map((rate) => ({ rate, label: `${rate} a second` })),
     Chart,

@@ -39,6 +39,8 @@ export interface Run {
   steps: Step[];
   /** From when it could first move. A real train may be outside the network for hours. */
   times: Span;
+  /** When it has let go of every resource, which may be never. */
+  gone: number;
   rows: Span;
 }
 
@@ -111,9 +113,11 @@ function runOf(train: Train, { route, starts }: Journey, rows: Network["rows"]):
     return { operation, free, start, end: starts[at + 1] ?? Infinity, row };
   });
   const first = steps.find(({ operation }) => operation.resources.length) ?? steps[0];
-  const [top = 0, bottom = 0] = extent(steps, (step) => step.row);
+  const uses = steps.flatMap(({ operation, end }) => operation.resources.map((use) => ({ use, end })));
+  const [top = 0, bottom = 0] = extent(uses, ({ use }) => rows.get(use.resource));
+  const gone = max(uses, ({ use, end }) => end + (use.release_time ?? 0)) ?? Infinity;
   const from = Math.min(first?.free ?? 0, first?.start ?? 0);
-  return { train, steps, times: [from, max(starts) ?? from], rows: [top, bottom] };
+  return { train, steps, times: [from, max(starts) ?? from], gone, rows: [top, bottom] };
 }
 
 const drawn = new WeakMap<object, { verdict: NetworkVerdict | null; runs: Run[] }>();
@@ -139,9 +143,13 @@ export function runsOf(task: NetworkTask, verdict: NetworkVerdict | null, editin
   return runs;
 }
 
+export function firstMove(task: NetworkTask): number {
+  return min(networkOf(task).unordered, ({ times }) => times[0]) ?? 0;
+}
+
 export function span(task: NetworkTask, verdict: NetworkVerdict | null, editing?: Editing): Span {
   const { unordered } = networkOf(task);
-  const first = min(unordered, ({ times }) => times[0]) ?? 0;
+  const first = firstMove(task);
   const due = (max(unordered, ({ times }) => times[1]) ?? first) + 1;
   const end = max(runsOf(task, verdict, editing), ({ times }) => times[1]) ?? due;
   // In whole steps, so that most edits leave the scale as it is.
@@ -149,7 +157,7 @@ export function span(task: NetworkTask, verdict: NetworkVerdict | null, editing?
   const steps = Math.ceil(
     (Math.min(Math.max(end, due), due + MOST_OVERRUN * (due - first)) - first) / step + 0.3,
   );
-  return [first - Math.ceil((steps * step) / 25), first + steps * step];
+  return [first - Math.ceil((steps * step) / 50), first + steps * step];
 }
 
 export function stepAt({ steps }: Run, time: number): Step | undefined {

@@ -69,7 +69,9 @@ export function useRowWindow(stage: Stage, { rows: { size: count }, stepTime }: 
     reveal: (time, row) =>
       batch(() => {
         const near = pitch >= LEGIBLE;
-        const width = near ? length(shown) : Math.min((length(stage.span) * fitting) / ROOMY, STEPS_ACROSS * stepTime);
+        const width = near
+          ? length(shown)
+          : Math.min((length(stage.span) * fitting) / ROOMY, STEPS_ACROSS * stepTime);
         if (!near || !shows(row)) centre(row + 0.5);
         if (!near || time < shown[0] || time > shown[1])
           stage.zoom.value = within(stage.span, [time - width / 3, time + (2 * width) / 3]);
