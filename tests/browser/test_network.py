@@ -50,14 +50,20 @@ def test_a_hold_is_dragged_and_a_track_is_clicked(page, networks):
     assert middle(page.locator(".chart .violation"))[1] == pytest.approx(
         middle(row(page, "Bro-East"))[1], abs=2
     )
-    menu(page, "Train").select_option("T1")
-    drag(page, entry(page, "T1", "Bro-East"), tick(page, "8") - tick(page, "6"))
+    page.mouse.move(tick(page, "6"), middle(row(page, "Bro1"))[1])
+    dot = page.get_by_role("slider", name="Entry of T1 to Bro-East").locator(".reach")
+    drag(page, dot, tick(page, "8") - tick(page, "6"))
     expect_verdict(page, "Legal", 4)
     assert draft(page) == BEST
     expect(page.locator(".chart [data-id=T1] .wait")).to_have_count(1)
     button(page, "Send T1 over Bro2").click()
     expect(page.locator(".breaks")).to_contain_text("T2 takes Bro2 at 7")
     assert draft(page) == [BEST[0] | {"tracks": ["Bro2"]}]
+    menu(page, "Track").select_option(label="Bro1 for Bro2")
+    expect_verdict(page, "Legal", 4)
+    assert draft(page) == BEST
+    button(page, "Clear its orders").click()
+    expect(json_pane(page)).to_have_value("[]")
 
 
 @pytest.mark.slow

@@ -12,11 +12,13 @@ from starlette.testclient import TestClient
 import replan
 from replan.tasks.pack_file import read_pack, without_answers, write_pack
 from replan.viewer import study_app
+from replan.viewer.watch import Watch
 from replan.worlds import WORLDS
 from replan.worlds.network import WORLD
 from tests.command_line import cli  # noqa: F401
 from tests.evaluate.stand_in import calling, standing_in
 from tests.network.corridors import convoy, write_json
+from tests.network.passing_loop import passing_loop
 from tests.refusals import refused
 
 STORED = Path(__file__).with_name("pack-format-3.jsonl.gz")  # `imported(folder, line=(3, 2))`
@@ -93,6 +95,16 @@ def test_the_viewer_is_given_the_bound():
     client = TestClient(study_app([replan.load_pack(STORED)]))
     judged = client.post("/api/check/network/line", content=json.dumps(RECORD)).json()
     assert (judged["reward"], judged["optimal_cost"], judged["bound"]) == (1, 60, 0)
+
+
+def test_the_viewer_marks_its_rows_in_the_task_list_and_in_watch(task):
+    watch, proven = Watch(), passing_loop()
+    episodes = [replan.Episode(it) for it in (task, proven)]
+    for episode in episodes:
+        watch.start(episode)
+    assert {row.task_id: row.best_known for row in watch.rows()} == {"line": True, proven.id: False}
+    [row] = TestClient(study_app([replan.load_pack(STORED)])).get("/api/tasks/network").json()
+    assert row["best_known"]
 
 
 def test_large_is_a_held_out_split_once_its_file_is_there(task, tmp_path, monkeypatch):
