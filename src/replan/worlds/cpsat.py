@@ -42,6 +42,10 @@ class Search:
         spent = self._work * self._pace if self.limits.repeatable else time.monotonic() - self._began
         return max(0.0, self.limits.seconds - spent)
 
+    def spend(self, seconds: float) -> None:
+        """Count other work than CP-SAT's, which takes about so long."""
+        self._work += seconds / self._pace
+
     def run(self, model: cp_model.CpModel, work: float = math.inf, **parameters: object) -> SearchResult:
         """Solve with the time that is left, or less: `work` is a limit in deterministic seconds."""
         solver = cp_model.CpSolver()

@@ -73,6 +73,11 @@ class RailWorld(World[RailTask, RailVerdict]):
 
         return solve(task, limits)
 
+    def search(self, task: RailTask) -> Plan:
+        from replan.worlds.rail.search import search
+
+        return search(task)
+
     def solve_around(self, task: RailTask, plan: Plan, free: Collection[str], limits: Limits) -> Solution:
         require_extra("solve", "ortools")
         from replan.worlds.rail.solve.proof import solve_around

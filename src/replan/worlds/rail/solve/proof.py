@@ -1,7 +1,9 @@
-"""An exact solver: look for plans within a cap above the floor, and raise the cap until there is one."""
+"""An exact solver. The search's tree proves most tasks, and CP-SAT goes on from its plan and its bound."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
 from replan.core.errors import ReplanError
 from replan.core.plans import Plan
@@ -14,9 +16,15 @@ from replan.worlds.rail.model.simulator import course_of, simulate
 from replan.worlds.rail.model.task import RailTask
 from replan.worlds.rail.model.verdict import Order
 from replan.worlds.rail.plans.greedy import dispatch
+from replan.worlds.rail.search.bounds import bounds
+from replan.worlds.rail.search.sweep import Sweep
+from replan.worlds.rail.search.tree import Tree, fits
+from replan.worlds.rail.search.visits import NEVER
 from replan.worlds.rail.solve.floor import Alone
 from replan.worlds.rail.solve.model import RailModel
 from replan.worlds.rail.solve.tidy import tidy
+
+X = TypeVar("X")
 
 # The models are small and need few conflicts, so whatever prepares the search costs more than it saves.
 _PARAMETERS = UNPREPARED | {
@@ -28,28 +36,35 @@ _PARAMETERS = UNPREPARED | {
 }
 _PACE = 6  # seconds that these models take for each of CP-SAT's deterministic seconds
 _FIRST_CAP = 30
-_ANY_COST = 10**9
+_SWEEP_STEPS = 300
+_FEWEST_STEPS, _MOST_STEPS = 200, 6000  # for the tree's bound
+_SWEEP_SECONDS, _BOUND_SECONDS = 0.0005, 0.002  # that a step counts as
 
 
 class _Found(NamedTuple):
-    orders: dict[str, Order] | None  # the best that were found
-    bound: int  # on the cost of the sets that were planned
-    finished: bool  # the orders are optimal, or it is proven that there are none
+    """What is known of the sets that are planned. NEVER as the bound proves that no plan is legal."""
+
+    floor: int
+    bound: int
+    cost: int = NEVER
+    orders: dict[str, Order] | None = None
 
 
 def solve(task: RailTask, limits: Limits) -> Solution:
     """The cheapest legal plan that keeps to the frozen past. On a time-out with none, greedy's."""
     search = Search(limits, _PACE)
-    alone = [Alone(task, duty) for duty in task.layout.duties]
-    floor = sum(costs.floor or 0 for costs in alone)
-    found, bound, finished = _search(task, alone, occupancy(task, [], []), search)
-    if found is None and finished:
-        return Solution(None, None, bound, floor, infeasible=True)
-    orders = tidy(task, dispatch(task) if found is None else found)
+    found = _by_tree(task, search) if fits(task) else None
+    if found is None or found.bound < found.cost:
+        alone = [Alone(task, duty) for duty in task.layout.duties]
+        found = _by_model(task, alone, occupancy(task, [], []), search, found)
+    if found.bound >= NEVER:
+        return Solution(None, None, found.floor, found.floor, infeasible=True)
+    orders = tidy(task, dispatch(task) if found.orders is None else found.orders)
     verdict = simulate(task, orders)
-    if found is None and not verdict.legal:
-        return Solution(None, None, bound, floor)
-    return Solution(write_plan(orders.values()), bound if finished else verdict.cost, bound, floor)
+    if found.orders is None and not verdict.legal:
+        return Solution(None, None, found.bound, found.floor)
+    cost = found.bound if found.bound == found.cost else verdict.cost
+    return Solution(write_plan(orders.values()), cost, found.bound, found.floor)
 
 
 def solve_around(task: RailTask, plan: Plan, free: Collection[str], limits: Limits) -> Solution:
@@ -71,30 +86,67 @@ def solve_around(task: RailTask, plan: Plan, free: Collection[str], limits: Limi
     busy_until = max((minute for journey in planned.journeys for minute in journey.arr), default=0)
     duties = (duty for duty in task.layout.duties if duty.unit.id in sets)
     alone = [Alone(task, duty, courses, busy_until) for duty in duties if search.left]
-    orders, bound, finished = _search(task, alone, taken, search)
-    orders = given if orders is None else still_to_do(task, orders) | kept
-    cost = settled + bound if finished else simulate(task, orders).cost
-    return Solution(write_plan(orders.values()), cost, settled + bound, floor=0)
+    found = _by_model(task, alone, taken, search)
+    orders = given if found.orders is None else still_to_do(task, found.orders) | kept
+    cost = settled + found.cost if found.bound == found.cost else simulate(task, orders).cost
+    return Solution(write_plan(orders.values()), cost, settled + found.bound, floor=0)
 
 
-def _search(task: RailTask, alone: Sequence[Alone], taken: Occupations, search: Search) -> _Found:
+def _by_tree(task: RailTask, search: Search) -> _Found:
+    """Sweep for a first plan, and raise the bound. If that is slow to meet it, sweep for a better plan."""
+    tree = Tree(task)
+    floor = bound = sum(day.cost for day in tree.root.days if day.cost < NEVER)
+    sweep = Sweep(tree).steps()
+    for _ in _within(search, islice(sweep, _SWEEP_STEPS), _SWEEP_SECONDS):
+        if tree.orders is not None:
+            break
+    for steps, bound in enumerate(_within(search, bounds(tree), _BOUND_SECONDS)):
+        if steps >= _worth(0 if tree.orders is None else bound - floor):
+            break
+    if bound < tree.cost:
+        deque(_within(search, islice(sweep, _SWEEP_STEPS), _SWEEP_SECONDS), maxlen=0)
+    return _Found(floor, bound, tree.cost, tree.orders)
+
+
+def _worth(excess: int) -> int:
+    """The steps to give the tree. CP-SAT is quicker on what is left by then, unless its cap must be wide."""
+    return min(max(_FEWEST_STEPS, (excess // 15) ** 3), _MOST_STEPS)
+
+
+def _within(search: Search, steps: Iterable[X], seconds: float) -> Iterator[X]:
+    """The steps that there is time for. Each takes about so many seconds."""
+    for step in steps if search.left else ():
+        yield step
+        search.spend(seconds)
+        if not search.left:
+            return
+
+
+def _by_model(
+    task: RailTask, alone: Sequence[Alone], taken: Occupations, search: Search, known: _Found | None = None
+) -> _Found:
+    """Look for a plan within a cap above the floor, and raise the cap until it reaches the known plan."""
     floor = sum(costs.floor or 0 for costs in alone)
     if any(costs.floor is None for costs in alone):
-        return _Found(None, floor, finished=True)
-    excess, cap = 0, _FIRST_CAP  # no legal plan is less than `excess` above the floor
-    while search.left > 0:
+        return _Found(floor, NEVER)
+    found = known or _Found(floor, floor)
+    cap = max(_FIRST_CAP, int(1.25 * (found.bound - floor)))
+    while search.left > 0 and found.bound < found.cost:
+        most = found.cost - 1 - floor
         # Once the cap prunes no event, the total is freed too: only such a search proves that no plan exists.
-        complete = cap >= sum(costs.most_excess for costs in alone)
-        model = RailModel(task, alone, taken, cap, _ANY_COST if complete else cap)
+        total = most if cap >= sum(costs.most_excess for costs in alone) else min(cap, most)
+        model = RailModel(task, alone, taken, min(cap, most), total)
         outcome = search.run(model.model, **_PARAMETERS)
         if outcome.found:
-            return _Found(model.orders(outcome.solver), floor + max(excess, outcome.bound), outcome.finished)
+            cost = floor + round(outcome.solver.objective_value)
+            return _Found(floor, max(found.bound, floor + outcome.bound), cost, model.orders(outcome.solver))
         if not outcome.finished:
             break
-        if complete:
-            return _Found(None, floor + cap, finished=True)
-        excess, cap = cap + 1, _next_cap(cap, outcome.solver.deterministic_time)
-    return _Found(None, floor + excess, finished=False)
+        found, cap = (
+            found._replace(bound=floor + total + 1),
+            _next_cap(cap, outcome.solver.deterministic_time),
+        )
+    return found
 
 
 def _next_cap(cap: int, work: float) -> int:
