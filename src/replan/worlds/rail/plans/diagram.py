@@ -33,9 +33,10 @@ class Diagram:
 
     def stand(self, point: int, up: bool, first: int, last: int | None = None) -> None:
         """Take a track at a point, both minutes included. With no `last`, for good."""
-        minutes = self._minutes(first, last)
-        self._take(point, minutes)
-        self._ways[point][up] |= minutes
+        if self.task.layout.limited[point]:
+            minutes = self._minutes(first, last)
+            self._take(point, minutes)
+            self._ways[point][up] |= minutes
 
     def full_from(self, point: int, up: bool, minute: int) -> int:
         """The first minute from this one on in which a point has no room for another train, or `never`."""
@@ -59,12 +60,12 @@ class Diagram:
     def keeps_headway(self, section: int, up: bool, enters: int, leaves: int) -> bool:
         """Whether a train is far enough behind or ahead of each that goes its way."""
         gap = self.task.rules.h_follow
-        return all(
-            (enters >= first + gap and leaves >= last + gap)
-            or (enters + gap <= first and leaves + gap <= last)
-            for first, last, way in self._trains[section]
-            if way == up
-        )
+        for first, last, way in self._trains[section]:
+            if way == up:
+                behind = enters >= first + gap and leaves >= last + gap
+                if not (behind or (enters + gap <= first and leaves + gap <= last)):
+                    return False
+        return True
 
     def _take(self, point: int, minutes: int) -> None:
         taken = self._taken[point]

@@ -57,11 +57,18 @@ def follow_prompt(task: RailTask) -> Plan:
     return follow(task, [], simulate(task, {}).violations[:1])
 
 
-def settled(task: RailTask, rule: Rule) -> Plan:
-    """What following the checks ends in, given as many as it can use."""
+def settled(task: RailTask, rule: Rule, too_dear: Callable[[int], bool] = lambda _: False) -> Plan:
+    """What following the checks ends in, given as many as it can use, or where it is sure to end too dear.
+
+    Holds only get later. With no slow running and no loss at stops that never makes a plan cheaper, so
+    its cost on such a line is a bound on every plan that follows.
+    """
+    plain = replace(task, closures=(), rules=replace(task.rules, stop_loss=0))
     orders: dict[str, Order] = {}
     for _ in range(_ROUNDS_A_RUN * len(task.runs)):
         verdict = simulate(task, orders)
+        if too_dear(verdict.cost) and too_dear(simulate(plain, orders).cost):
+            break
         before, orders = orders, _held(task, orders, verdict, verdict.violations, rule)
         if orders == before:
             break

@@ -9,7 +9,7 @@ from replan.core.dice import Dice
 from replan.core.drawer import DroppedError
 from replan.core.generation import Generator, PlanChange
 from replan.core.task import Task
-from replan.worlds.kit.decisions import GAP_K_EACH, Policy, require_misses
+from replan.worlds.kit.decisions import GAP_K_EACH, Policy, misses, require_misses
 from replan.worlds.kit.local_search import require_gaps
 from replan.worlds.rail import WORLD
 from replan.worlds.rail.model.task import RailTask
@@ -24,7 +24,7 @@ from replan.worlds.rail.tasks.generator.timetable import undisturbed
 from replan.worlds.rail.tasks.generator.troubles import upset
 
 _CUES = "wait", "stops", "late", "slack", "named", "duty", "due"
-_HOLDS: list[Policy] = [partial(settled, rule=way(cue)) for cue in _CUES for way in (least, most)]
+_HOLDS = [partial(settled, rule=way(cue)) for cue in _CUES for way in (least, most)]
 _RULES: list[Policy] = [*_HOLDS, greedy]
 _BY_NAME: list[Policy] = [partial(settled, rule=way("named")) for way in (least, most)]
 
@@ -84,7 +84,9 @@ class SecondRailGenerator(RailGenerator):
     def screen(self, tier: str, task: Task) -> None:
         """Keep a task on which every rule of thumb loses the tier's share."""
         if tier != "level-0":
-            require_misses(task, _RULES, self.tiers[tier].rule_gap)
+            gap = self.tiers[tier].rule_gap
+            holds = [partial(policy, too_dear=partial(misses, task, gap=gap)) for policy in _HOLDS]
+            require_misses(task, [*holds, greedy], gap)
         super().screen(tier, task)
 
     def screen_live(self, tier: str, task: Task) -> None:
