@@ -149,3 +149,20 @@ def mutated(random, task, plan):
         else:
             orders[run["id"]] = orders.get(run["id"], {}) | _order(random, task, run)
     return list(orders.values())
+
+
+def crowded_task(random):
+    """A tiny task with more sets, mostly single track, and tracks that are lost while they meet."""
+    task = tiny_task(random)
+    points = task["network"]["points"]
+    while len(task["units"]) < 3 or random.random() < 0.2:
+        task["units"].append(_unit(random, f"T{len(task['units'])}", points, task["runs"]))
+    for section in task["network"]["sections"]:
+        section["single"] |= random.random() < 0.6
+    for point in points:
+        if point["tracks"] and random.random() < 0.4:
+            start = START + random.randint(-5, 15)
+            lost = {"kind": "track", "where": [point["code"]], "extra": 0}
+            task["closures"].append(lost | {"start": start, "end": start + random.randint(5, 50)})
+    task["rules"]["max_delay"] = random.choice([20, 120])
+    return task
