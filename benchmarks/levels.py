@@ -21,7 +21,6 @@ from replan.episode.policies import played
 from replan.tasks.ids import generated_id
 from replan.tasks.pipeline import rebuild
 from replan.worlds import WORLDS
-from replan.worlds.kit.local_search import local_search
 from tests.generate import cheap, pins
 from tests.generate.checkers import cross_check, problem
 from tests.tokens import count_tokens
@@ -47,7 +46,7 @@ def hardness(tasks):
     """Under `repaired`. The lazy plan is the one with the best mean."""
     lazy = cheap.lazy_policies(tasks[0].world.name)
     means = map(fmean, zip(*(cheap.rewards(task, lazy.values()) for task in tasks), strict=True))
-    searched = [replan.grade(task, local_search(task), "repaired").reward for task in tasks]
+    searched = [replan.grade(task, replan.policy(task, "search"), "repaired").reward for task in tasks]
     for task in tasks:
         cross_check(task, Random(task.id), slips=2)
     return (
@@ -115,7 +114,7 @@ def main(
     times: bool = False,
     keep: Path | None = None,
 ):
-    columns = *POLICIES, "Lazy", "Near miss", "Local search", "Most tokens"
+    columns = *POLICIES, "Lazy", "Near miss", "search", "Most tokens"
     if distinct:
         for level in levels:
             row(level, *different(world, level, seeds, live))

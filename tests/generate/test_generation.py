@@ -16,7 +16,7 @@ from replan.core.drawer import DroppedError
 from replan.episode.policies import played
 from replan.tasks.pipeline import attempts, rebuild
 from replan.worlds import WORLDS
-from replan.worlds.kit.local_search import local_search
+from replan.worlds.kit.local_search import descent
 from tests.generate.checkers import problem
 from tests.generate.made import made
 from tests.refusals import refused
@@ -100,9 +100,8 @@ def test_level_0_is_small_varied_and_has_a_short_prompt(world):
 def test_the_local_search_improves_on_greedy_and_never_beats_the_optimum(world):
     costs = []
     for task in (made(f"{world}-g1-level-{level}-seed-0") for level in range(3, 7)):
-        greedy, searched = (
-            replan.grade(task, plan).cost for plan in (replan.policy(task, "greedy"), local_search(task))
-        )
+        steps = list(descent(task, replan.policy(task, "greedy")))
+        greedy, searched = (replan.grade(task, plan).cost for plan, _ in (steps[0], steps[-1]))
         assert task.reference.optimal_cost <= searched <= greedy
         costs.append(greedy - searched)
     assert sum(costs) > 0

@@ -3,7 +3,6 @@
 import shlex
 from itertools import islice, product
 from random import Random
-from statistics import fmean
 
 import pytest
 
@@ -13,7 +12,7 @@ from replan.episode.policies import played
 from replan.tasks.build import Recipe
 from replan.tasks.build.overlap import problem_digest
 from replan.tasks.build.supply import open_supply
-from replan.worlds.kit.local_search import local_search
+from replan.worlds.kit.local_search import descent
 from tests.generate.checkers import cross_check
 from tests.tokens import count_tokens
 
@@ -58,7 +57,8 @@ def test_a_recorded_command_builds_the_same_tasks(tmp_path):
 def test_hard_tasks_have_short_prompts_and_defeat_the_local_search(world):
     hard = tasks(world, "hard")
     assert max(count_tokens(replan.Episode(task).prompt) for task in hard) < 6000
-    assert fmean(replan.grade(task, local_search(task)).reward for task in hard[:1]) < 0.5
+    *_, (plan, _) = descent(hard[0], replan.policy(hard[0], "greedy"))
+    assert replan.grade(hard[0], plan).reward < 0.5
 
 
 @pytest.mark.parametrize("world", NAMES)

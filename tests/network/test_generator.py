@@ -14,7 +14,6 @@ import replan
 from replan.core.dice import Dice
 from replan.core.generation import attempts
 from replan.episode.policies import played
-from replan.worlds.kit.local_search import local_search
 from replan.worlds.network import WORLD
 from replan.worlds.network.model.simulator import judge
 from replan.worlds.network.tasks.generator import GENERATOR
@@ -158,12 +157,12 @@ def test_the_second_checker_agrees_on_the_optimum_and_on_slips(level):
     assert "conflict" in cross_check(task_at(level), Random(level), slips=3)
 
 
-def test_the_local_search_improves_on_greedy():
-    for task in map(task_at, (3, 5)):
-        greedy, searched = (
-            replan.grade(task, it) for it in (replan.policy(task, "greedy"), local_search(task))
-        )
-        assert task.reference.optimal_cost <= searched.cost < greedy.cost
+def test_the_search_improves_on_greedy_and_always_gives_the_same_plan():
+    task = task_at(5)
+    plan = replan.policy(task, "search")
+    greedy = replan.grade(task, replan.policy(task, "greedy"))
+    assert task.reference.optimal_cost <= replan.grade(task, plan).cost < greedy.cost
+    assert replan.policy(task, "search") == plan
 
 
 def test_the_fingerprint_ignores_names_order_and_clock_and_tells_networks_apart():

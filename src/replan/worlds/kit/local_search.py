@@ -1,6 +1,6 @@
-"""A fixed local search. The gap that it leaves measures how much a task's decisions interact.
+"""A fixed, weak local search.
 
-Generators keep or drop drafts by that gap, so neither the search nor a world's moves may change.
+Generators keep or drop drafts by the gap that it leaves, so neither it nor a world's moves may change.
 """
 
 import math
@@ -11,12 +11,6 @@ from replan.core.plans import Plan
 from replan.core.task import Task
 from replan.core.verdict import Verdict
 from replan.worlds.kit.decisions import misses
-
-
-def local_search(task: Task) -> Plan:
-    """Greedy's plan, improved until no move helps."""
-    *_, (plan, _) = descent(task, task.world.policies["greedy"](task.public))
-    return plan
 
 
 def descent(task: Task, plan: Plan) -> Iterator[tuple[Plan, float]]:

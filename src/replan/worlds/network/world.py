@@ -92,6 +92,11 @@ class NetworkWorld(World[NetworkTask, NetworkVerdict]):
 
         return solve(task, limits)
 
+    def search(self, task: NetworkTask) -> Plan:
+        from replan.worlds.network.solve.search import searched_plan
+
+        return searched_plan(task)
+
     def solve_around(self, task: NetworkTask, plan: Plan, free: Collection[str], limits: Limits) -> Solution:
         require_extra("solve", "ortools")
         from replan.worlds.network.solve.proof import solve_around

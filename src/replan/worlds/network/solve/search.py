@@ -9,23 +9,34 @@ import time
 from collections.abc import Callable, Sequence
 
 from replan.core.dice import Dice
-from replan.worlds.network.model.task import Train
+from replan.core.plans import Plan
+from replan.worlds.network.model.plan import write_plan
+from replan.worlds.network.model.task import NetworkTask, Train
 from replan.worlds.network.plans.diagram import Diagram, cost_of
 from replan.worlds.network.plans.dispatch import dispatch
 from replan.worlds.network.plans.routing import Style
 from replan.worlds.network.plans.steps import SHIFT, Way
-from replan.worlds.network.plans.timing import Order
+from replan.worlds.network.plans.timing import Order, timed
 from replan.worlds.network.solve.floor import cost_alone
 from replan.worlds.network.solve.window import Mood, Window
 
 WORK_PER_SECOND = 300_000  # a little more than one core does
 
+_POLICY_SECONDS = 0.15  # of counted work, at least
+_POLICY_SECONDS_EACH = 3e-4  # for each operation
 _DISPATCH_SHARE = 0.2  # of the time
 _DISPATCHES = 30
 _SHUT = 50  # headways
 _HALF_WIDTHS = (3, 5, 8, 16, 1000)  # of a window, in headways
 
 Clock = Callable[[], float] | None
+
+
+def searched_plan(task: NetworkTask) -> Plan:
+    """The policy `search`, whose work grows with the task. It is empty if no legal plan is found."""
+    operations = sum(len(train.operations) for train in task.fleet)
+    order = search(task.fleet, max(_POLICY_SECONDS, operations * _POLICY_SECONDS_EACH), clock=None)
+    return [] if order is None else write_plan(task, timed(task.fleet, order))
 
 
 def search(

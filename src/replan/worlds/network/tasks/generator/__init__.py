@@ -1,20 +1,15 @@
 """Tasks on invented networks. Ids name what it drafts, so that may not change."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import permutations
+from collections.abc import Sequence
 
 from replan.core.dice import Dice
 from replan.core.drawer import DroppedError
-from replan.core.generation import Generator, PlanChange, keep_to_side
-from replan.core.plans import Plan
-from replan.worlds.network.model.plan import write_plan
+from replan.core.generation import Generator, keep_to_side
 from replan.worlds.network.model.task import NetworkTask, Train
-from replan.worlds.network.model.verdict import NetworkVerdict
 from replan.worlds.network.tasks.generator.deadlines import against_rules, timetabled
 from replan.worlds.network.tasks.generator.levels import LARGE, LEVELS, TIERS
 from replan.worlds.network.tasks.generator.timetable import fleet_of, task_of, timetable
-from replan.worlds.network.tasks.generator.traffic import Traffic, in_turn, trip_of
+from replan.worlds.network.tasks.generator.traffic import Traffic
 from replan.worlds.network.tasks.generator.troubles import upset
 from replan.worlds.network.tasks.generator.twins import one_of_twins
 
@@ -50,20 +45,9 @@ class NetworkGenerator(Generator[NetworkTask]):
         """Only the running times, so tests have networks of their own."""
         return _running_times(task.fleet)
 
-    def moves(self, task: NetworkTask) -> Iterator[PlanChange[NetworkVerdict]]:
-        """Send one or two trains through the others' gaps again."""
-        for count in (1, 2):
-            yield from (partial(_sent_again, task, trains) for trains in permutations(task.fleet, count))
-
 
 def _running_times(fleet: Sequence[Train]) -> str:
     return str(sorted(sorted(it.duration for it in train.operations) for train in fleet))
-
-
-def _sent_again(task: NetworkTask, trains: Sequence[Train], _: Plan, verdict: NetworkVerdict) -> Plan:
-    sent = {train.number for train in trains}
-    others = [trip_of(task.fleet[it.train], it) for it in verdict.journeys if it.train not in sent]
-    return write_plan(task, (trip.journey for trip in in_turn(trains, others)))
 
 
 GENERATOR = NetworkGenerator()

@@ -51,6 +51,8 @@ _RULES: list[Order] = [
     ),
     *([(cue, sign), ("named", -1)] for sign in (1, -1) for cue in CUES),
 ]
+# Those that read no deadline come first: each has one plan for a draft, so it drops deadlines at no cost.
+_RULES.sort(key=lambda order: any(cue not in ("wait", "named", "ready", "arrival") for cue, _ in order))
 _QUEUES: list[Order] = [
     [it] for it in (("slack for its weight", 1), ("slack", 1), ("weight", -1), ("due", 1), ("ready", 1))
 ]

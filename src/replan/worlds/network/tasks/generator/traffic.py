@@ -5,11 +5,14 @@ They rest on what invented tasks have: release times above 0, and no bound on ho
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple, Self
+
+from msgspec import Struct
 
 from replan.worlds.network.model.task import Operation, Train
 from replan.worlds.network.model.verdict import Journey
@@ -21,7 +24,7 @@ class Trip(NamedTuple):
     end: int
 
 
-def trip_of(train: Train, journey: Journey) -> Trip:
+def _trip_of(train: Train, journey: Journey) -> Trip:
     held: dict[str, tuple[int, int]] = {}
     for number, start, end in zip(journey.route, journey.starts, journey.starts[1:], strict=False):
         for resource, release_time in train.operations[number].resources.items():
@@ -29,67 +32,91 @@ def trip_of(train: Train, journey: Journey) -> Trip:
     return Trip(journey, held, journey.starts[-1])
 
 
-class _Arrival(NamedTuple):
+class _Arrival(Struct, gc=False):
     start: int
     leave_by: float
     operation: int
     before: "_Arrival | None"
 
 
+_Held = defaultdict[str, list[tuple[int, int]]]  # by resource, when other trains keep it
+
+
 def around(train: Train, others: Sequence[Trip]) -> Trip:
     """The train's earliest way through the gaps that the others leave."""
-    operations = train.operations
+    operations, held = train.operations, _Held(list)
+    for other in others:
+        for resource, span in other.held.items():
+            held[resource].append(span)
     arrivals: list[list[_Arrival]] = [[] for _ in operations]  # the earliest in each gap of the one before
     reached = [_Arrival(operations[0].earliest, math.inf, 0, None)]
     for number, operation in enumerate(operations):
         if number:
-            reached = list(_entering(operations, number, arrivals[number], others))
+            reached = _entering(operations, number, arrivals[number], held)
         for successor in operation.successors:
             arrivals[successor] += reached
     steps = [reached[0]]
     while steps[-1].before:
         steps.append(steps[-1].before)
     steps.reverse()
-    return trip_of(train, Journey(train.number, [it.operation for it in steps], [it.start for it in steps]))
+    return _trip_of(train, Journey(train.number, [it.operation for it in steps], [it.start for it in steps]))
 
 
 def _entering(
-    operations: Sequence[Operation], number: int, arrivals: Sequence[_Arrival], others: Sequence[Trip]
-) -> Iterator[_Arrival]:
+    operations: Sequence[Operation], number: int, arrivals: Sequence[_Arrival], held: _Held
+) -> list[_Arrival]:
     """The earliest start of an operation in each of its gaps."""
-    operation = operations[number]
-    for opens, closes in _gaps(operation, others):
+    operation, reached = operations[number], []
+    for opens, closes in _gaps(operation, held):
         best, first = None, closes - operation.duration + 1
         for before in arrivals:
             start = max(before.start + operations[before.operation].duration, opens)
             if start < first and start <= before.leave_by:
                 best, first = before, start
         if best:
-            yield _Arrival(int(first), closes, number, best)
+            reached.append(_Arrival(int(first), closes, number, best))
+    return reached
 
 
-def _gaps(operation: Operation, others: Sequence[Trip]) -> Iterator[tuple[int, float]]:
+def _gaps(operation: Operation, held: _Held) -> list[tuple[int, float]]:
     """The first start and the last end, of each stretch in which the operation is in nobody's way."""
+    if held.keys().isdisjoint(operation.resources):
+        return [(operation.earliest, math.inf)]
     taken = [
-        (span[0] - release_time, span[1])
+        (start - release_time, end)
         for resource, release_time in operation.resources.items()
-        for other in others
-        if (span := other.held.get(resource))
+        for start, end in held.get(resource, ())
     ]
-    opens = operation.earliest
+    opens, gaps = operation.earliest, []
     for closes, free in sorted(taken):
         if opens + operation.duration <= closes:
-            yield opens, closes
+            gaps.append((opens, closes))
         opens = max(opens, free)
-    yield opens, math.inf
+    return [*gaps, (opens, math.inf)]
 
 
-def in_turn(trains: Iterable[Train], others: Sequence[Trip] = ()) -> list[Trip]:
-    """Each train goes round the others, and round those before it. The trips are in the task's order."""
-    trips = list(others)
+def in_turn(trains: Iterable[Train]) -> list[Trip]:
+    """Each train goes round those before it. The trips are in the task's order."""
+    trips: list[Trip] = []
     for train in trains:
         trips.append(around(train, trips))
     return sorted(trips, key=lambda trip: trip.journey.train)
+
+
+class _Trips:
+    """Works out each trip of a fleet once. Equal trips are one object, so their `id` stands for them."""
+
+    def __init__(self) -> None:
+        self._by_journey: dict[tuple[int, ...], Trip] = {}
+        self._by_others: dict[tuple[int, frozenset[int]], Trip] = {}
+
+    def around(self, train: Train, others: Sequence[Trip]) -> Trip:
+        key = train.number, frozenset(map(id, others))
+        if key not in self._by_others:
+            trip = around(train, others)
+            journey = train.number, *trip.journey.route, *trip.journey.starts
+            self._by_others[key] = self._by_journey.setdefault(journey, trip)
+        return self._by_others[key]
 
 
 class _Conflict(NamedTuple):
@@ -106,13 +133,15 @@ class Traffic:
     conflicts: list[_Conflict]
     yields: list[frozenset[int]]  # by train: those that it gives way to
     moves_left: int  # three trains can give way to each other in a circle for ever
+    _known: _Trips
     _after: dict[int, "Traffic"] = field(default_factory=dict)
 
     @classmethod
     def left_alone(cls, fleet: Sequence[Train]) -> Self:
-        trips = [around(train, ()) for train in fleet]
+        known = _Trips()
+        trips = [known.around(train, ()) for train in fleet]
         conflicts = [found for pair in combinations(trips, 2) for found in _conflicts(*pair)]
-        return cls(fleet, trips, conflicts, [frozenset()] * len(fleet), len(fleet) ** 2)
+        return cls(fleet, trips, conflicts, [frozenset()] * len(fleet), len(fleet) ** 2, known)
 
     @cached_property
     def conflict(self) -> tuple[int, int]:
@@ -124,12 +153,14 @@ class Traffic:
         if train not in self._after:
             trips, yields = list(self.trips), list(self.yields)
             yields[train] |= set(self.conflict) - {train}
-            trips[train] = moved = around(self.fleet[train], [trips[it] for it in yields[train]])
+            trips[train] = moved = self._known.around(self.fleet[train], [trips[it] for it in yields[train]])
             conflicts = [it for it in self.conflicts if train not in it.trains]
             conflicts += (
                 found for other in trips if other is not moved for found in _conflicts(moved, other)
             )
-            self._after[train] = Traffic(self.fleet, trips, conflicts, yields, self.moves_left - 1)
+            self._after[train] = Traffic(
+                self.fleet, trips, conflicts, yields, self.moves_left - 1, self._known
+            )
         return self._after[train]
 
     def settled(self, rule: Callable[["Traffic"], int]) -> list[Trip] | None:
@@ -149,7 +180,7 @@ class Traffic:
         trips = list(self.trips)
         for at in sorted(range(len(trips)), key=lambda train: trips[train].end):
             if self.yields[at]:
-                trips[at] = around(self.fleet[at], [*trips[:at], *trips[at + 1 :]])
+                trips[at] = self._known.around(self.fleet[at], [*trips[:at], *trips[at + 1 :]])
         return trips
 
 

@@ -38,6 +38,7 @@ _ORDERS: tuple[Rule, ...] = (
 )
 _PLACES = Diagram.cheapest, soonest, shortest
 _BEST_RULES = 9
+_JAM_HOURS = 36
 _LAZY_GAP = 200  # for one ship after another, which must earn less than the optimum with a slip in it
 
 
@@ -58,6 +59,8 @@ class PortGenerator(Generator[PortTask]):
             raise DroppedError("no ship is in another's way")
         if not shape.least_waiting <= sum(_waits(task, stay) for stay in stays) <= shape.most_waiting:
             raise DroppedError("the queue is too short, or too long for a quick proof")
+        if shape.most_jammed and _jammed(task, stays) > shape.most_jammed:
+            raise DroppedError("too many ships wait at once for a quick proof")
         return task
 
     def screen(self, tier: str, task: Task) -> None:
@@ -118,6 +121,11 @@ def _most_missed(draft: PortTask, policies: Iterable[Policy], gap: int) -> float
     verdicts = (simulate(draft, list(policy(draft))) for policy in policies)
     least = min((verdict.cost for verdict in verdicts if verdict.legal), default=None)
     return math.inf if least is None else most_missed(least, floor(draft), draft.rules.gap_k, gap)
+
+
+def _jammed(task: PortTask, stays: Iterable[Stay]) -> int:
+    arrivals = [task.ship_by_id[stay.ship].arrival for stay in stays if _waits(task, stay)]
+    return max((sum(0 <= it - first < _JAM_HOURS for it in arrivals) for first in arrivals), default=0)
 
 
 def _waits(task: PortTask, stay: Stay) -> int:

@@ -13,6 +13,7 @@ class PortTier:
     troubles: tuple[str, ...]
     most_waiting: int  # for a berth, in all, when ships berth in order of arrival. It keeps proofs quick
     least_waiting: int = 0
+    most_jammed: int | None = None  # ships that then wait, of those that arrive within a day and a half
     queue_gap: int = 0  # that this order leaves to the optimum, in percent of the reward's scale
     search_gap: int = 0  # that the local search then leaves
     rule_gap: int = 0  # that every rule of thumb leaves
@@ -185,6 +186,7 @@ SECOND_LEVELS = (
         replace(tier, metres=(180, max(340, tier.metres[1])), sections=(18, 26), cranes=0.38, rule_gap=80)
         for tier in LEVELS[4:7]
     ),
-    *(replace(tier, rule_gap=80) for tier in LEVELS[7:]),  # here a shorter pool would make proofs slow
+    *(replace(tier, rule_gap=80) for tier in LEVELS[7:9]),  # here a shorter pool would make proofs slow
+    replace(_9, rule_gap=80, most_jammed=7),  # and here so would two bunches that meet
 )
 SECOND_TIERS = {f"level-{number}": tier for number, tier in enumerate(SECOND_LEVELS)}
