@@ -54,7 +54,7 @@ def chromium():
 
 @contextmanager
 def firefox():
-    """An ordinary build, driven over WebDriver BiDi. docs/viewer.md says which Playwright can do that."""
+    """An ordinary build, driven over WebDriver BiDi. web/README.md says which Playwright can do that."""
     with sync_playwright() as playwright:
         yield playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which(BROWSER))
 

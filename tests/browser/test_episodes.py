@@ -3,6 +3,7 @@
 import json
 import re
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -23,7 +24,7 @@ from tests.browser.actions import (
     tick,
     with_plan,
 )
-from tests.browser.fixtures import chromium_only, viewing
+from tests.browser.fixtures import chromium_only, open_page, viewing
 from tests.servers import serving
 from tests.viewer.tiny import BEST_BERTHS, BEST_HOLD, FIRST_HOLD, HTML, OTHER_HOLD
 
@@ -119,7 +120,12 @@ def test_an_embedded_viewer_comes_back_to_its_task_draft_and_episode(page, serve
 
 def test_a_server_that_stops_in_mid_episode_costs_no_draft(page, packs):
     with viewing("--pack", packs["rail"]) as url:
+        page.goto(with_plan(f"{url}#/play/rail/news", FIRST_HOLD))
+        button(page, "Submit").click()
+        expect(episode_card(page)).to_contain_text("stage 2")
+        json_pane(page).fill(json.dumps(OTHER_HOLD))
         page.goto(f"{url}#/play/rail/tiny")
+        expect(page.locator(".facts code")).to_have_text("tiny")
         button(page, "Check").click()
         expect_verdict(page, "Illegal")
         departure(page, "202", "C").press("ArrowRight")
@@ -130,7 +136,12 @@ def test_a_server_that_stops_in_mid_episode_costs_no_draft(page, packs):
         expect(episode_card(page)).to_contain_text("no longer has this episode")
         button(page, "Start a new episode").click()
         expect(episode_card(page)).to_contain_text("10 checks left")
-    assert draft(page) == [{"train": "202", "hold": {"C": "08:17"}}]
+        assert draft(page) == [{"train": "202", "hold": {"C": "08:17"}}]
+
+        page.goto(f"{url}#/play/rail/news")
+        button(page, "Replay my submits up to stage 2").click()
+        button(page, "Submit").click()
+        expect(episode_card(page)).to_contain_text("0.972 reward")  # for the second stage's draft
     forgive_lost_requests(page)
 
 
@@ -157,9 +168,37 @@ def test_a_live_task_locks_the_past_and_is_reviewed_beside_hindsight(page, tiny)
     button(page, "Submit").click()
     expect(episode_card(page)).to_contain_text("0.972 reward")
     expect(page.locator(".comparison .chip")).to_have_text(["Legal, cost 42", "Legal, cost 40"])
+    expect(page.locator(".differences tfoot .more")).to_have_text("+2")
     page.get_by_role("button", name="Stage 1").click()
     expect(page.locator(".comparison .chip")).to_have_text(["Legal, cost 21", "Legal, cost 40"])
     expect(page.get_by_label("Brief")).not_to_contain_text("later still")
+    expect(page.locator(".differences")).to_have_count(0)  # it would seem to beat the optimum
+
+
+def test_a_live_episode_is_neither_copied_nor_dropped_unasked(browser, page, tiny):
+    def reach_stage_2():
+        button(page, "Submit").click()
+        expect(episode_card(page)).to_contain_text("stage 2")
+
+    page.goto(with_plan(f"{tiny}#/task/rail/news", FIRST_HOLD))
+    reach_stage_2()
+    json_pane(page).fill(json.dumps(OTHER_HOLD))
+    expect(page).to_have_url(re.compile("stage=2"))
+    with open_page(browser) as other:
+        other.goto(page.url)
+        expect(other.locator(".copied")).to_contain_text("a new one begins")
+        assert draft(other) == []
+
+    page.once("dialog", lambda question: question.dismiss())
+    button(page, "Start a new episode").click()
+    assert draft(page) == OTHER_HOLD
+    page.once("dialog", lambda question: question.accept())
+    button(page, "Start a new episode").click()
+    expect(episode_card(page)).to_contain_text("stage 1")
+    expect(button(page, "Undo")).to_be_disabled()
+    reach_stage_2()
+    expect(button(page, "Undo")).to_be_disabled()
+    assert draft(page) == FIRST_HOLD
 
 
 def test_a_ship_that_has_berthed_cannot_be_moved(page, tiny):
@@ -190,6 +229,15 @@ def test_a_phone_opens_each_stage_on_what_is_still_to_come(page, view):
     ground = page.locator(".ground").bounding_box()
     now = page.locator(".now line").evaluate("line => line.getBoundingClientRect().x")
     assert ground["x"] < now < ground["x"] + 0.75 * ground["width"]
+
+
+def test_news_of_a_new_ship_is_in_words(page, view):
+    pack = replan.load_pack("port")
+    task = next(it for it in map(pack.__getitem__, pack.ids("live")) if "planned_section" in it.news[0].text)
+    page.goto(with_plan(f"{view}#/play/port/{task.id}", task.reference.replanner[0]))
+    button(page, "Submit").click()
+    expect(page.locator(".newest")).to_contain_text(re.compile(r"\d m long, on \d+ sections"))
+    expect(page.locator(".newest")).not_to_contain_text("_")
 
 
 def test_a_training_port_generates_a_task_by_level_and_seed(page, server):
@@ -226,6 +274,41 @@ def test_an_episode_that_a_client_plays_is_watched_check_by_check(page, server):
         expect(page.locator(".heading")).to_contain_text(f"Reward {paid:.3f}")
     page.locator(".steps button").first.click()
     expect(page.locator(".chart .violation")).to_have_count(1)
+
+
+def test_the_printed_address_leads_to_watch_which_follows_a_long_episode(page, packs):
+    with (
+        serving("rail", "--pack", packs["rail"], "--arena", "--watch", "--max-calls", 50) as server,
+        RemoteEpisode(server.url, "tiny") as episode,
+    ):
+        page.goto(server.url)
+        page.get_by_role("link", name="Playing").click()
+        newest = page.locator(".steps [aria-current=step]")
+        for calls in (12, 36):
+            for _ in range(calls - page.locator(".steps li").count()):
+                episode.reply("Hm.")
+            expect(newest.locator(".num")).to_have_text(str(calls))
+            expect(newest).to_be_in_viewport(ratio=0.9)
+        expect(page.locator(".steps .num").first).to_have_text("5")
+        page.close()
+
+
+def test_an_arena_servers_address_leads_to_the_viewer(packs):
+    with serving("rail", "--pack", packs["rail"], "--arena", web=True) as server:
+        assert httpx.get(server.url, follow_redirects=True, timeout=120).url == f"{server.url}/viewer/"
+
+
+def test_a_player_who_comes_back_is_watched_on(browser, page, server):
+    with open_page(browser) as player:
+        player.goto(address := f"{server.url}/viewer/#/play/rail/tiny")
+        button(player, "Check").click()
+        expect_verdict(player, "Illegal")
+        page.goto(f"{server.url}/viewer/#/watch")
+        page.get_by_role("link", name="Playing").first.click()
+        player.goto("about:blank")
+        expect(page.locator(".heading .actions")).to_contain_text("Abandoned")
+        player.goto(address)
+        expect(page.locator(".heading .actions")).to_contain_text("Playing")
 
 
 def test_a_watched_live_episode_shows_its_news_as_it_comes(page, server):

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from replan.serve.fast_start import import_openenv_quickly
+from tests.browser.actions import LAPTOP
 from tests.browser.fixtures import chromium_only, open_page
 from tests.servers import serving
 from tests.viewer.tiny import BEST_HOLD, HTML, write_tiny_pack
@@ -78,6 +79,21 @@ def test_a_refused_reset_says_why_and_keeps_the_episode(page, server):
     expect(page.get_by_role("alert")).to_contain_text("not 999")
     assert "400" in page.faults.pop()
     assert call(page, "check_plan", '{"plan": []}')["checks_left"] == 9
+
+
+def test_a_reply_is_in_view_a_late_one_is_said_to_be_and_reset_keeps_the_draft(page, server):
+    best, held = json.dumps({"plan": BEST_HOLD}), []
+    page.set_viewport_size(LAPTOP)
+    start(page, server)
+    call(page, "check_plan", best)
+    expect(page.locator("#calls pre")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Reset")).to_be_in_viewport()
+    page.route("**/reset", lambda route: held.append(route))
+    page.get_by_role("button", name="Reset").click()
+    expect(page.get_by_role("alert")).to_contain_text("has not answered")
+    held[0].continue_()
+    expect(page.locator("#calls pre")).to_have_count(0)
+    expect(page.get_by_label("Arguments")).to_have_value(best)
 
 
 def test_try_environment_keeps_its_task_draft_and_episode_across_a_reload(page, server):

@@ -110,7 +110,7 @@ def test_a_live_episode_is_stepped_through_and_set_beside_hindsight_but_not_on_a
         expect(page.get_by_role("table", name="Ranking")).to_contain_text(f"{summary.replanner_reward:.3f}")
         page.get_by_role("link", name=f"{summary.mean_reward:.3f}").click()
         stages, verdict = page.get_by_label("Stages"), page.get_by_label("Verdict")
-        expect(stages).to_contain_text(task.news[-1].text)
+        expect(stages).to_contain_text(task.news[-1].text.partition(":")[0])
         expect(verdict.locator("[data-figure=Reward] dd")).to_have_text(f"{summary.mean_reward:.3f}")
         stages.get_by_role("button", name="Stage 1").click()
         expect(stages).to_contain_text("known at the start")
@@ -138,11 +138,24 @@ def test_a_transcript_shows_a_program_its_output_and_its_proposal(page, tmp_path
         expect(page.locator(".league h2").last).to_contain_text(re.compile("Port, 1 level.0 .*code seconds"))
         page.get_by_role("link", name="Report on").click()
         expect(page.get_by_label("Reward against the budget")).to_be_visible()
-        page.get_by_label("Where the reward went").get_by_role("link").click()
+        page.get_by_label("Where the reward went").get_by_role("link").first.click()
         texts = page.locator(".call").first.locator("pre")
         expect(texts).to_have_count(3)
         assert texts.all_text_contents() == [program.read_text(), f'one "1"\n{HOSTILE}\n', "[]"]
         expect(texts.nth(1)).to_be_visible()
+
+
+def test_a_run_of_the_suite_opens_in_each_world_and_its_report_is_in_words(page, out):  # noqa: F811
+    run_eval("all", "empty", quick=True, out=out)
+    [league] = Pages([out]).board.leagues
+    with viewing(out) as url:
+        page.goto(f"{url}#/board/report/0")
+        expect(page.get_by_label("Where the reward went")).to_contain_text("single track")
+        expect(page.locator("main")).not_to_contain_text("_")
+        for position in {task.world: position for position, task in enumerate(league.tasks)}.values():
+            page.goto(f"{url}#/board/0/{position}/0")
+            expect(page.locator("h1")).to_have_text(league.tasks[position].id)
+            expect(page.get_by_label("Verdict").locator(".chip")).to_have_text("Illegal")
 
 
 def test_an_episode_with_no_submit_shows_no_drafts_reward(page, runs, tmp_path):  # noqa: F811

@@ -1,4 +1,5 @@
 /** All that the page reads. URLs are relative, so a folder of files can stand in for the server. */
+import { signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { SiteInfo } from "./generated/api";
@@ -24,6 +25,22 @@ export function apiPath(...parts: string[]): string {
   return parts.map(encodeURIComponent).join("/");
 }
 
+/** How many answers are late. None is given up on, since a proof or a solver may rightly take long. */
+export const overdue = signal(0);
+
+/** Count an answer as late after so many seconds, until the function that this gives is called. */
+export function awaitAnswer(seconds = 5): () => void {
+  let late = false;
+  const timer = setTimeout(() => {
+    late = true;
+    overdue.value += 1;
+  }, 1000 * seconds);
+  return () => {
+    clearTimeout(timer);
+    if (late) overdue.value -= 1;
+  };
+}
+
 async function getText(path: string, init?: RequestInit): Promise<string> {
   const response = await fetch(`api/${path}`, { cache: "no-store", ...init }).catch(() => {
     throw new Error("The server does not answer.");
@@ -33,8 +50,8 @@ async function getText(path: string, init?: RequestInit): Promise<string> {
   throw new Error(body.error ?? `The server answered ${response.status} ${response.statusText}.`);
 }
 
-export async function getJson<T>(path: string, init?: RequestInit): Promise<T> {
-  return JSON.parse(await getText(path, init));
+export async function getJson<T>(path: string, init?: RequestInit, seconds?: number): Promise<T> {
+  return JSON.parse(await getText(path, init).finally(awaitAnswer(seconds)));
 }
 
 const POLL_MS = 1000;
@@ -49,7 +66,7 @@ export function useJson<T>(path: string | null, poll?: (data: T) => boolean): Lo
     const read = async () => {
       if (!wanted) return;
       try {
-        const text = await getText(path);
+        const text = await getText(path).finally(awaitAnswer());
         // The same object while nothing changes, so that nothing is drawn anew.
         if (text !== last?.text) last = { text, data: JSON.parse(text) };
         if (wanted) setState({ path, data: last.data });

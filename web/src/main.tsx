@@ -4,5 +4,12 @@ import "./styles/plan.css";
 import "./styles/chart.css";
 import { render } from "preact";
 import { App } from "./App";
+import { Overdue } from "./components/Loaded";
 
-render(<App />, document.body);
+render(
+  <>
+    <App />
+    <Overdue />
+  </>,
+  document.body,
+);

@@ -28,6 +28,8 @@ def serve(settings: Settings) -> None:
         for it, count in zip(worlds, counts, strict=True):
             address = f"{url}/{it.world}" if settings.world == ALL else url
             tell(f"Serving {count} {it.world} tasks in the {style} style at {address}")
+            if it.watch:
+                tell(f"Watch its episodes at {address}/viewer/#/watch")
 
     with starting_quickly():
         from replan.serve.app import create_app

@@ -67,8 +67,11 @@ def _world_app(sessions: Sessions) -> FastAPI:
     _add_status(app, host.shared, _info(host))
     sessions.register_routes(app)
     mount_viewer(app, host.pack, host.options, watch=host.watch, map_path=settings.map, find=host.find_task)
-    if settings.web and host.options.style == "tools":
+    has_web = settings.web and host.options.style == "tools"
+    if has_web:
         _add_web(app)
+    if settings.web or settings.watch:  # the address that is printed leads to a page
+        _redirect(app, "/", "viewer/#/watch" if settings.watch else "web/" if has_web else "viewer/")
     return app
 
 
@@ -137,14 +140,17 @@ def _add_web(app: FastAPI) -> None:
 
     OpenEnv's own page plays one episode for all visitors, and loading Gradio would stall a training server.
     """
-    for path in ("/", "/web"):
-        app.add_route(path, _to_page, include_in_schema=False)
+    _redirect(app, "/web", "web/")
     app.mount("/web", StaticFiles(directory=Path(__file__).with_name("web_page"), html=True))
 
 
-def _to_page(request: Request) -> RedirectResponse:
+def _redirect(app: FastAPI, path: str, page: str) -> None:
     """Relative if no sub-path is known, for a proxy that takes one off and does not say so."""
-    return RedirectResponse(f"{request.scope['root_path'] or '.'}/web/")
+
+    def to_page(request: Request) -> RedirectResponse:
+        return RedirectResponse(f"{request.scope['root_path'] or '.'}/{page}")
+
+    app.add_route(path, to_page, include_in_schema=False)
 
 
 async def _bad_request(_: Request, error: ReplanError) -> Response:

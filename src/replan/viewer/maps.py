@@ -1,4 +1,4 @@
-"""Reading the file of `--map`."""
+"""Reading the file of `--map`. web/README.md says what the 3D replay takes from it."""
 
 import json
 from pathlib import Path

@@ -8,7 +8,7 @@ import { clamp, classes } from "../format";
 import type { Regrets } from "../worlds/view";
 import { AXIS_HEIGHT, Cursor, Now, type Ticking, Ticks } from "./axis";
 import { drag } from "./drag";
-import { type Box, type Break, Breaks, contains, Hatches, RegretMark } from "./marks";
+import { type Box, type Break, Breaks, contains, Hatches, RegretMarks } from "./marks";
 import { type Span, type Stage, within } from "./stage";
 import { type Scale, useBringing, useZoom } from "./zoom";
 
@@ -80,14 +80,26 @@ export function Frame(props: Props) {
     move(0);
     drag(event, stage, move);
   };
+  const pinched = useRef(false);
   // Red boxes let the pointer through to what they cover, so a click on one is found here.
   const click = (event: PointerEvent) => {
     const target = event.target as Element;
-    if (stage.dragging.peek() || target.closest(".axis, .handle")) return;
+    if (stage.dragging.peek() || pinched.current || target.closest(".axis, .handle, .dots")) return;
     const id = target.closest<SVGGElement>("[data-id]")?.dataset.id ?? null;
     const under = breaks.filter(({ box }) => contains(box, ...placeOf(event)));
     const hit = least(under, ({ box }) => box.width * box.height);
     stage.select({ id: id ?? hit?.blamed[0] ?? null, violation: hit?.violation });
+  };
+  const letGo = ({ key, target }: KeyboardEvent) => {
+    if (key !== "Escape") return;
+    (target as SVGElement).blur();
+    stage.select({ id: null });
+  };
+  const picked = () => {
+    const { id, violation } = stage.selection.peek();
+    const broken = breaks.find((it) => it.violation.text === violation?.text);
+    const box = broken?.box ?? (id === null ? undefined : boxOf(id, x));
+    return box && box.x < right && box.x + box.width > left ? x.invert(box.x + box.width / 2) : undefined;
   };
   return (
     <>
@@ -100,8 +112,11 @@ export function Frame(props: Props) {
         aria-label={label}
         class={classes({ dragging: stage.dragging.value })}
         onPointerDown={pan}
+        onPointerDownCapture={({ isPrimary }) => {
+          pinched.current = !isPrimary;
+        }}
         onPointerUp={click}
-        onKeyDown={(event) => event.key === "Escape" && stage.select({ id: null })}
+        onKeyDown={letGo}
       >
         <Hatches />
         <clipPath id={clip}>
@@ -115,27 +130,35 @@ export function Frame(props: Props) {
           {props.children(x)}
           {now !== undefined && <Now x={x} height={height} now={now} />}
           <Breaks breaks={breaks} picked={stage.selection.value.violation} />
-          {[...(regrets ?? [])].map(([id, regret]) => {
-            const box = boxOf(id, x);
-            return box && <RegretMark key={id} box={box} regret={regret} />;
-          })}
+          {regrets && <RegretMarks regrets={regrets} boxOf={(id) => boxOf(id, x)} />}
         </g>
         <Cursor stage={stage} x={x} height={height} look={look} />
       </svg>
-      <ZoomButtons stage={stage} shown={shown} look={look} />
+      <ZoomButtons stage={stage} shown={shown} look={look} picked={picked} />
     </>
   );
 }
 
-function ZoomButtons({ stage, shown, look }: { stage: Stage; shown: Span; look(span: Span): void }) {
+interface ZoomProps {
+  stage: Stage;
+  shown: Span;
+  look(span: Span): void;
+  /** The middle of what is picked, if that is in view. */
+  picked(): number | undefined;
+}
+
+function ZoomButtons({ stage, shown, look, picked }: ZoomProps) {
   const magnify = (factor: number) => () => {
+    const [middle, half] = [picked(), (shown[1] - shown[0]) / factor / 2];
+    if (middle !== undefined) return look([middle - half, middle + half]);
     const time = stage.time.peek();
     const centre = shown[0] < time && time < shown[1] ? time : (shown[0] + shown[1]) / 2;
     look([centre - (centre - shown[0]) / factor, centre + (shown[1] - centre) / factor]);
   };
   const whole = shown[1] - shown[0] > stage.span[1] - stage.span[0] - 0.01;
   return (
-    <div class="zoom">
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only leaves the keyboard with what is picked
+    <div class="zoom" onMouseDown={(event) => event.preventDefault()}>
       <IconButton icon="minus" label="Zoom out" onClick={whole ? undefined : magnify(1 / 1.6)} />
       <IconButton icon="plus" label="Zoom in" onClick={magnify(1.6)} />
       <IconButton icon="fit" label="Show everything" onClick={whole ? undefined : () => look(stage.span)} />

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { classes, signed } from "../format";
-import type { Violation } from "../worlds/view";
+import type { Regrets, Violation } from "../worlds/view";
 
 export interface Box {
   x: number;
@@ -42,16 +43,52 @@ export function Breaks({ breaks, picked }: { breaks: Break[]; picked?: Violation
   );
 }
 
-/** How much cheaper the plan gets when the thing in this box is planned anew. */
-export function RegretMark({ box, regret }: { box: Box; regret: number }) {
-  const text = signed(-regret);
-  const width = 7 * text.length + 10;
+// Where a badge may go from the middle of its box, in halves of its own size, the nearest first.
+const ASIDE = [0, 1, -1, 2, -2, 3, -3]
+  .flatMap((dy) => [0, 1, -1, 2, -2].map((dx) => [dx, dy] as const))
+  .sort((a, b) => Math.hypot(2 * a[0], a[1]) - Math.hypot(2 * b[0], b[1]));
+
+/** How much cheaper the plan gets when a thing is planned anew. Advice names ids, so no badge covers one. */
+export function RegretMarks({ regrets, boxOf }: { regrets: Regrets; boxOf(id: string): Box | undefined }) {
+  const layer = useRef<SVGGElement>(null);
+  useLayoutEffect(() => {
+    const ids = layer.current?.ownerSVGElement?.querySelectorAll(".id, .number") ?? [];
+    const taken = [...ids].map((id) => id.getBoundingClientRect());
+    for (const badge of layer.current?.querySelectorAll(".regret") ?? []) stepAside(badge, taken);
+  });
   return (
-    <g class="regret" transform={`translate(${box.x + box.width / 2} ${box.y + box.height / 2})`}>
-      <rect x={-width / 2} y="-9" width={width} height="18" rx="9" />
-      <text dy="0.35em">{text}</text>
+    <g ref={layer}>
+      {[...regrets].map(([id, regret]) => {
+        const [box, text] = [boxOf(id), signed(-regret)];
+        const width = 7 * text.length + 10;
+        return (
+          box && (
+            <g key={id} transform={`translate(${box.x + box.width / 2} ${box.y + box.height / 2})`}>
+              <g class="regret">
+                <rect x={-width / 2} y="-9" width={width} height="18" rx="9" />
+                <text dy="0.35em">{text}</text>
+              </g>
+            </g>
+          )
+        );
+      })}
     </g>
   );
+}
+
+/** Move a badge to the nearest free place, and take that. */
+function stepAside(badge: Element, taken: DOMRect[]): void {
+  badge.removeAttribute("transform");
+  const { x, y, width, height } = badge.getBoundingClientRect();
+  const places = ASIDE.map(
+    ([dx, dy]) => new DOMRect(x + (dx * width) / 2, y + (dy * height) / 2, width, height),
+  );
+  const meet = (a: DOMRect, b: DOMRect) =>
+    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const free = places.find((place) => !taken.some((other) => meet(place, other)));
+  if (!free) return;
+  badge.setAttribute("transform", `translate(${free.x - x} ${free.y - y})`);
+  taken.push(free);
 }
 
 export function Hatches() {

@@ -3,7 +3,7 @@
  * Signals, so that a running clock redraws only what shows it.
  */
 import { batch, computed, type ReadonlySignal, type Signal, signal } from "@preact/signals";
-import { useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { clamp } from "../format";
 import type { Choice } from "../replay/types";
 import { currentRoute, useRemembered } from "../route";
@@ -17,6 +17,8 @@ export interface Selection {
   violation?: Violation;
   /** It was picked away from the chart, which has to bring it into view. */
   bring?: boolean;
+  /** The text of the violation that the address picks. The address has its own time and camera. */
+  linked?: string | null;
 }
 
 export interface Stage {
@@ -51,6 +53,7 @@ export function useStage(span: Span, opening = span[0]): Stage {
     const select = (picked: Selection) =>
       batch(() => {
         selection.value = picked;
+        if (picked.linked) return;
         if (picked.violation) seek(picked.violation.first);
         // The overview shows everything, though too small to make out a rule break.
         const close = picked.violation || !("view" in camera.value && camera.value.view === 0);
@@ -69,7 +72,7 @@ function fromAddress(opening: number) {
   return {
     clock: signal(Number.isFinite(time) ? time : opening),
     zoom: signal<Span | null>(from < to && Number.isFinite(to - from) ? [from, to] : null),
-    selection: signal<Selection>({ id: query.get("pick") }),
+    selection: signal<Selection>({ id: query.get("pick"), linked: query.get("break") }),
     camera: signal<Choice>(follows ? { follows } : { view: Number(query.get("look")) || 0 }),
     hovered: signal<string | null>(null),
     dragging: signal(false),
@@ -84,13 +87,17 @@ export function within([first, last]: Span, wanted: Span): Span {
 }
 
 /** Keeps the stage in the address. It draws nothing. */
-export function StageInAddress({ stage }: { stage: Stage }) {
+export function StageInAddress({ stage, violations }: { stage: Stage; violations?: Violation[] }) {
+  const { id, violation, linked } = stage.selection.value;
+  const found = linked && !violation ? violations?.find(({ text }) => text === linked) : undefined;
+  useLayoutEffect(() => found && stage.select({ id, violation: found, linked }), [found]);
   const short = (value: number) => String(Math.round(value * 100) / 100);
   const camera = stage.camera.value;
   useRemembered({
     t: stage.time.value === stage.opening ? null : short(stage.time.value),
     zoom: stage.zoom.value?.map(short).join("~"),
-    pick: stage.selection.value.id,
+    pick: id,
+    break: violation?.text ?? linked,
     follow: "follows" in camera ? camera.follows : null,
     look: "view" in camera && camera.view ? String(camera.view) : null,
   });

@@ -3,6 +3,7 @@ import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom, zoomIdentity } from "d3-zoom";
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { isMenuTypedIn } from "../components/Select";
 import { clamp } from "../format";
 import type { Box } from "./marks";
 import { type Span, type Stage, within } from "./stage";
@@ -62,6 +63,7 @@ export function useBringing(
     else if (box && (bring || linked))
       centre(x.invert(box.x + box.width / 2), Math.max(LEAST_PIXELS / Math.max(box.width, 1), 1));
     if (bring) svg.current?.scrollIntoView({ block: "nearest" });
+    if (isMenuTypedIn()) return; // its next key is for the menu too, and must not edit the plan
     // Raising a thing takes the keyboard from it.
     const thing = svg.current?.querySelector<SVGGElement>("[data-id][tabindex='0']");
     if (bring || (!linked && document.activeElement === document.body)) thing?.focus({ preventScroll: true });

@@ -15,8 +15,15 @@ export interface Side {
   picker?: ComponentChildren;
 }
 
+interface Props {
+  world: string;
+  sides: [Side, Side];
+  /** Why their costs cannot be compared. */
+  apart?: string;
+}
+
 /** Two plans on one scale, and the things whose cost differs between them. */
-export function Comparison({ world, sides }: { world: string; sides: [Side, Side] }) {
+export function Comparison({ world, sides, apart }: Props) {
   const view = viewOf(world);
   const { picture } = view;
   const drawn = sides.map((side) => ({
@@ -28,7 +35,7 @@ export function Comparison({ world, sides }: { world: string; sides: [Side, Side
   const [left, right] = drawn;
   return (
     <div class="comparison">
-      <StageInAddress stage={stage} />
+      <StageInAddress stage={stage} violations={drawn.flatMap(({ verdict }) => verdict?.violations ?? [])} />
       {drawn.map((side, index) => (
         <section key={index} class={classes({ card: true, picture: true, unchecked: side.standing.doubt })}>
           <div class="toolbar">
@@ -41,7 +48,8 @@ export function Comparison({ world, sides }: { world: string; sides: [Side, Side
           {side.verdict && <BreakList verdict={side.verdict} view={view} stage={stage} />}
         </section>
       ))}
-      {left?.verdict && right?.verdict && (
+      {apart && <p class="apart muted">{apart}</p>}
+      {!apart && left?.verdict && right?.verdict && (
         <Differences
           view={view}
           stage={stage}

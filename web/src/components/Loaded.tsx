@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Loading } from "../data";
+import { type Loading, overdue } from "../data";
 
 export function Loaded<T>({
   state,
@@ -17,6 +17,15 @@ export function Loaded<T>({
         Reload
       </button>
     </Notice>
+  );
+}
+
+export function Overdue() {
+  if (!overdue.value) return null;
+  return (
+    <p class="overdue" role="alert">
+      The server has not answered yet. It may be busy, or stuck. This page goes on waiting.
+    </p>
   );
 }
 

@@ -39,7 +39,7 @@ export function PlanView({ world, task, judged, editing, regrets, tools, above, 
     <div class={picture ? "plan" : "plan plain"} aria-busy={doubt?.label === "Checking"}>
       {picture && (
         <section class={classes({ card: true, picture: true, unchecked: doubt?.label === "Not checked" })}>
-          <StageInAddress stage={stage} />
+          <StageInAddress stage={stage} violations={verdict?.violations} />
           {tools && (
             <div class="toolbar">
               <picture.Tools {...shown} />
@@ -54,9 +54,9 @@ export function PlanView({ world, task, judged, editing, regrets, tools, above, 
           <picture.Legend />
           <Picked picture={picture} shown={shown} editable={Boolean(tools)} />
           <Timeline picture={picture} {...shown} />
-          {picture.loadReplay && <ReplayPanel load={picture.loadReplay} blamed={view.blamed} {...shown} />}
         </section>
       )}
+      {picture?.loadReplay && <ReplayPanel load={picture.loadReplay} blamed={view.blamed} {...shown} />}
       <aside>
         {above && <div class="above">{above}</div>}
         <VerdictCard view={view} standing={standing} stage={stage} />

@@ -3,8 +3,13 @@ import type { FeatureCollection } from "geojson";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Stage } from "../chart/stage";
 import { useJson, useSite } from "../data";
+import { classes } from "../format";
+import { keep, kept } from "../kept";
 import type { Choice, Replay } from "../replay/types";
 import type { Picture, Verdict, WorldView } from "../worlds/view";
+import { IconButton } from "./Icon";
+
+const TALL = 1150; // a window with room for the scene under the chart
 
 interface Props {
   load: NonNullable<Picture["loadReplay"]>;
@@ -19,6 +24,12 @@ export function ReplayPanel({ load, blamed, task, verdict, stage }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const [replay, setReplay] = useState<Replay<Verdict>>();
   const [failed, setFailed] = useState(false);
+  const [large, setLarge] = useState(kept<boolean>("large scene") ?? innerHeight >= TALL);
+  const resize = () => {
+    keep("large scene", !large);
+    setLarge(!large);
+    requestAnimationFrame(() => element.current?.scrollIntoView({ block: "nearest" }));
+  };
   const site = useSite();
   const map = useJson<FeatureCollection>(site.map ? "map" : null);
   const ready = verdict !== null && Boolean(!site.map || map.data || map.error);
@@ -62,10 +73,15 @@ export function ReplayPanel({ load, blamed, task, verdict, stage }: Props) {
   }, [replay, verdict]);
 
   return (
-    <div class="scene">
+    <div class={classes({ card: true, scene: true, large })}>
       <div ref={element} />
       {!verdict && <p class="muted">The 3D replay shows a plan once it has been checked.</p>}
       {failed && <p class="muted">The 3D replay could not be drawn.</p>}
+      <IconButton
+        icon={large ? "shrink" : "enlarge"}
+        label={large ? "Put the scene beside the chart" : "Enlarge the scene"}
+        onClick={resize}
+      />
     </div>
   );
 }

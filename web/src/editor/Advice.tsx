@@ -1,5 +1,5 @@
 /** Repairing a plan, and why it is not optimal. Only `replan view` offers them, and never in an episode. */
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { breaks } from "../components/Status";
 import { apiPath, getJson } from "../data";
 import type { Explanation, Repair } from "../generated/api";
@@ -7,6 +7,8 @@ import type { Regrets } from "../worlds/view";
 import type { Draft } from "./draft";
 import { planText } from "./entries";
 import type { Standing } from "./standing";
+
+const ADVICE_SECONDS = 40; // the solver takes about 30 at most
 
 /** What was said of one text. It is shown only while that text is the plan on screen. */
 interface Said {
@@ -28,15 +30,28 @@ export function useAdvice(world: string, id: string, draft: Draft): Advice {
   const [said, setSaid] = useState<Said>();
   const [busy, setBusy] = useState<string>();
   const { text } = draft;
+  const onScreen = useRef<string>(undefined);
+  onScreen.current = text;
+  useEffect(
+    () => () => {
+      onScreen.current = undefined;
+    },
+    [],
+  );
   const ask = <T,>(route: string, doing: string, read: (answer: T) => Said) => {
     setBusy(doing);
-    getJson<T>(apiPath(route, world, id), { method: "POST", body: text })
+    getJson<T>(apiPath(route, world, id), { method: "POST", body: text }, ADVICE_SECONDS)
       .then(read, (error): Said => ({ text, lines: [error.message], failed: true }))
       .then(setSaid)
       .finally(() => setBusy(undefined));
   };
   const repaired = ({ plan, changes }: Repair): Said => {
     if (!plan) return { text, lines: changes, failed: true };
+    if (onScreen.current !== text)
+      return {
+        text: onScreen.current ?? text,
+        lines: ["The plan was edited meanwhile, so its repair is dropped."],
+      };
     draft.write(planText(plan));
     return { text: planText(plan), lines: [...changes, "Undo brings back the plan that you had."] };
   };

@@ -81,15 +81,16 @@ export function Result({ report }: { report: SeatReport }) {
   );
 }
 
-function Stopped({ episode: { lost, reconnect } }: Props) {
+function Stopped({ episode: { report, lost, reconnect, replay } }: Props) {
+  const stage = report?.stages.length ?? 1;
   return (
     <>
       <h2 class="card-head">Episode stopped</h2>
       <p class="error">{lost?.why} Your draft is kept.</p>
-      {lost?.resumable && (
+      {(lost?.resumable || stage > 1) && (
         <div class="actions">
-          <button type="button" class="button" onClick={reconnect}>
-            Reconnect
+          <button type="button" class="button" onClick={lost?.resumable ? reconnect : replay}>
+            {lost?.resumable ? "Reconnect" : `Replay my submits up to stage ${stage}`}
           </button>
         </div>
       )}

@@ -28,12 +28,18 @@ const MOST_LINKED = 100_000; // characters. An address is written at each pan, a
 
 const histories = new Map<string, Signal<History>>();
 
-/** The draft of this name, which the address carries so that it can be shared. */
-export function useDraft(name: string, first: string): Draft {
-  useMemo(() => open(name, first), [name]);
+/** The draft of this name. If it is `shared`, the address carries it. */
+export function useDraft(name: string, first: string, shared: boolean): Draft {
+  useMemo(() => shared && open(name, first), [name]);
   const draft = draftOf(name, first);
-  useRemembered({ plan: draft.text === first || draft.text.length > MOST_LINKED ? null : draft.text });
+  const linked = shared && draft.text !== first && draft.text.length <= MOST_LINKED;
+  useRemembered({ plan: linked ? draft.text : null });
   return draft;
+}
+
+/** Begin a draft anew, with nothing to undo. */
+export function startDraft(name: string, text: string): void {
+  store(name, { texts: [text], at: 0 });
 }
 
 /** A plan in a link becomes the next step of the draft. One in an address that is come back to is older. */
@@ -43,19 +49,25 @@ function open(name: string, first: string): void {
   if (linked !== null && !(returned && kept(`draft ${name}`))) draftOf(name, first).write(tidied(linked));
 }
 
-export function draftOf(name: string, first: string): Draft {
+function historyOf(name: string, first = ""): Signal<History> {
   const history = histories.get(name) ?? signal(kept<History>(`draft ${name}`) ?? { texts: [first], at: 0 });
   histories.set(name, history);
-  const change = (next: History) => {
-    const from = Math.max(next.at - MOST_KEPT, 0);
-    keep(`draft ${name}`, { texts: next.texts.slice(from, next.at + MOST_KEPT), at: next.at - from });
-    history.value = next;
-  };
+  return history;
+}
+
+function store(name: string, next: History): void {
+  const from = Math.max(next.at - MOST_KEPT, 0);
+  keep(`draft ${name}`, { texts: next.texts.slice(from, next.at + MOST_KEPT), at: next.at - from });
+  historyOf(name).value = next;
+}
+
+function draftOf(name: string, first: string): Draft {
+  const history = historyOf(name, first);
   const { texts, at } = history.value;
-  const step = (to: number) => (to in texts ? () => change({ texts, at: to }) : undefined);
+  const step = (to: number) => (to in texts ? () => store(name, { texts, at: to }) : undefined);
   return {
     text: texts[at] ?? first,
-    write: (text, gesture) => change(written(history.peek(), text, gesture)),
+    write: (text, gesture) => store(name, written(history.peek(), text, gesture)),
     undo: step(at - 1),
     redo: step(at + 1),
   };

@@ -1,6 +1,6 @@
 /** A real episode. The server holds it, and the tab keeps its last report, to come back to it. */
 import { useEffect, useRef, useState } from "preact/hooks";
-import { apiPath } from "../data";
+import { apiPath, awaitAnswer } from "../data";
 import type { Move, PlayedStage, SeatReport } from "../generated/api";
 import { keep, kept } from "../kept";
 
@@ -11,6 +11,8 @@ export interface Episode {
   lost?: { why: string; resumable: boolean };
   send(move: Move): void;
   reconnect(): void;
+  /** Bring a new episode to the same stage, by the same submits. The news is the same, and so is the draft. */
+  replay(): void;
   restart(): void;
 }
 
@@ -23,16 +25,19 @@ export function useEpisode(world: string, id: string, onNews: (stages: PlayedSta
   const key = `episode ${world} ${id}`;
   const opening = (): State => ({ report: kept<SeatReport>(key), waiting: !kept<SeatReport>(key)?.done });
   const [state, setState] = useState(opening);
-  const [attempt, setAttempt] = useState(0);
+  const [attempt, setAttempt] = useState({ replays: false });
   const socket = useRef<WebSocket | null>(null);
 
   useEffect(() => {
     const before = kept<SeatReport>(key);
     if (before?.done) return;
-    const opened = new WebSocket(address(world, id, before?.token));
+    const opened = new WebSocket(address(world, id, attempt.replays ? null : before?.token));
+    const submits = attempt.replays ? (before?.stages.slice(0, -1) ?? []) : [];
     const wanted = new AbortController();
     const onMessage = (event: MessageEvent) => {
       const report: SeatReport = JSON.parse(event.data);
+      const again = report.done ? undefined : submits.shift();
+      if (again) return opened.send(JSON.stringify({ tool: "submit_plan", plan: again.plan }));
       if (report.stages.length > (kept<SeatReport>(key)?.stages.length ?? 1)) onNews(report.stages);
       if (report.token) keep(key, report);
       setState({ report, waiting: false });
@@ -52,16 +57,19 @@ export function useEpisode(world: string, id: string, onNews: (stages: PlayedSta
     };
   }, [key, attempt]);
 
-  const reconnect = () => {
+  useEffect(() => (state.waiting ? awaitAnswer() : undefined), [state.waiting]);
+
+  const connect = (replays: boolean) => {
     setState(opening);
-    setAttempt(attempt + 1);
+    setAttempt({ replays });
   };
   return {
     ...state,
-    reconnect,
+    reconnect: () => connect(false),
+    replay: () => connect(true),
     restart: () => {
       keep(key, undefined);
-      reconnect();
+      connect(false);
     },
     send: (move) => {
       setState({ ...state, waiting: true });

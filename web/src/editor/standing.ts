@@ -33,17 +33,20 @@ export function standingOf(judged: Judged | undefined): Standing {
   return { verdict, judged, doubt: verdict ? undefined : { ...UNCHECKED, why: judged?.error ?? undefined } };
 }
 
-/** The standing of a changing text. `doubt` says why the newest answer may not be for it. */
+/**
+ * The standing of a changing text. `doubt` says why the newest answer may not be for it.
+ * `before` is drawn until there is an answer. It is from before some news, so it is of no text as it reads now.
+ */
 export function useStanding(
   text: string,
   answer: Answer | undefined,
   doubt: Doubt,
-  before?: Answer,
+  before?: Judged,
 ): Standing {
   // While the text is half typed, the chart keeps the last plan that could be read.
-  const readable = useRef(before);
+  const readable = useRef<Partial<Answer>>({ judged: before });
   if (answer?.judged.verdict) readable.current = answer;
-  const drawn = { verdict: standingOf(readable.current?.judged).verdict, text: readable.current?.text };
+  const drawn = { verdict: standingOf(readable.current.judged).verdict, text: readable.current.text };
   return answer?.text.toWellFormed() === text.toWellFormed()
     ? { ...standingOf(answer.judged), ...drawn }
     : { doubt, ...drawn };

@@ -4,9 +4,12 @@ import { PlanView } from "../components/PlanView";
 import { Result } from "../editor/EpisodeCard";
 import { standingOf } from "../editor/standing";
 import type { SeatReport } from "../generated/api";
-import { setQuery } from "../route";
+import { setQuery, useRemembered } from "../route";
 import { viewOf } from "../worlds";
 import type { TaskProps } from "./TaskFrame";
+
+const BEFORE_NEWS =
+  "This plan's cost leaves out the news that came later, and hindsight's does not. They cannot be compared.";
 
 /** A finished live episode, stage by stage: what was committed, beside hindsight's plan where that is shown. */
 export function Review({ world, page, route, report }: TaskProps & { report: SeatReport }) {
@@ -15,7 +18,10 @@ export function Review({ world, page, route, report }: TaskProps & { report: Sea
   const asked = Number(route.query.get("stage")) - 1;
   const at = asked in stages ? asked : stages.length - 1;
   const { task, judged } = stages[at] ?? {};
+  useRemembered({ stage: String(at + 1) });
   const standing = standingOf(judged ?? undefined);
+  // Only a plan that knew all the news is told the optimum's cost.
+  const apart = judged?.optimal_cost == null ? BEFORE_NEWS : undefined;
   const own: Side = { name: `Your plan at stage ${at + 1}`, task, standing };
   const best: Side | null = hindsight && {
     name: "Hindsight's plan",
@@ -53,7 +59,7 @@ export function Review({ world, page, route, report }: TaskProps & { report: Sea
       </section>
       <Brief world={world} page={page} stages={stages.slice(0, at + 1)} />
       {best ? (
-        <Comparison key={at} world={world.name} sides={[own, best]} />
+        <Comparison key={at} world={world.name} sides={[own, best]} apart={apart} />
       ) : (
         <PlanView key={at} world={world.name} task={task} {...standing} />
       )}

@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import { Loaded } from "../components/Loaded";
 import { BestKnown } from "../components/Status";
 import { apiPath, useJson } from "../data";
-import { type Draft, draftOf, useDraft } from "../editor/draft";
+import { type Draft, startDraft, useDraft } from "../editor/draft";
 import { planText } from "../editor/entries";
 import type { TaskPage, WorldInfo } from "../generated/api";
 import { embedded, href, type Route } from "../route";
@@ -81,15 +81,17 @@ export function useTitle(title: string): void {
   }, [title]);
 }
 
-/** The task's draft. Each later stage of a live task has one of its own, so Undo stops at the news. */
+/**
+ * The task's draft. Each later stage of a live task has one of its own, so Undo stops at the news. That one
+ * stays out of the address, which would open at the first stage.
+ */
 export function useTaskDraft(props: Named, stage = 0): Draft {
   const first = planText(viewOf(props.world.name).firstDraft(props.page.task));
-  return useDraft(draftName(props, stage), first);
+  return useDraft(draftName(props, stage), first, stage === 0);
 }
 
-/** A later stage's draft starts from the plan that was committed. */
-export function carryDraft(props: Named, stage: number, committed: string): void {
-  draftOf(draftName(props, stage), committed).write(committed);
+export function startStageDraft(props: Named, stage: number, text: string): void {
+  startDraft(draftName(props, stage), text);
 }
 
 function draftName({ world, page }: Named, stage: number): string {

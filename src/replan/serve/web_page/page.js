@@ -4,6 +4,7 @@
 const SERVER = new URL("..", location.href).href;
 const STORE = `replan-web ${SERVER}`;
 const FRESH = { tab: "try", tool: "check_plan", draft: '{"plan": []}', first: null, calls: [], reward: null };
+const PATIENCE_MS = 5000;
 
 const byId = (id) => document.getElementById(id);
 const tabs = [...document.querySelectorAll("[role=tab]")];
@@ -40,7 +41,7 @@ function typedArguments() {
 async function reset() {
   const wish = { split: byId("split").value, index: byId("index").valueAsNumber, resumable: true };
   const { metadata } = await ask("reset", wish);
-  change({ ...FRESH, tab: state.tab, first: { ...metadata, index: wish.index } });
+  change({ ...FRESH, tab: state.tab, draft: state.draft, first: { ...metadata, index: wish.index } });
 }
 
 async function call() {
@@ -53,6 +54,7 @@ async function call() {
     calls: [{ ...made, reply: step.observation.result.content[0].text }, ...state.calls],
     reward: step.done ? (step.metadata.grade?.reward ?? 0) : null,
   });
+  byId("calls").firstChild.scrollIntoView({ block: "nearest" });
 }
 
 function python() {
@@ -103,15 +105,18 @@ function change(changes) {
 async function attempt(job) {
   if (waiting) return;
   waiting = true;
-  byId("problem").textContent = "";
-  await job().catch((error) => (byId("problem").textContent = error.message));
+  const say = (problem) => (byId("problem").textContent = problem);
+  say("");
+  const timer = setTimeout(say, PATIENCE_MS, "The server has not answered yet. It may be busy, or stuck.");
+  say(await job().then(() => "", (error) => error.message));
+  clearTimeout(timer);
   waiting = false;
 }
 
 function toolChoice({ name, description }) {
   const radio = element("input", { type: "radio", name: "tool", value: name });
   radio.onchange = () => change({ tool: name });
-  return element("label", {}, radio, " ", element("code", {}, name), ` ${description}`);
+  return element("label", {}, radio, " ", element("code", {}, name), element("span", {}, description));
 }
 
 async function start() {

@@ -20,6 +20,9 @@ export function About({ task, verdict, editing, id }: ChartProps<PortTask, PortV
         {ship.weight > 1 && `, weight ${ship.weight}`}
       </p>
       {!missing && <p>{frozen ? `Berthed ${place}, which cannot be changed` : `Berths ${place}`}</p>}
+      {!missing && hour < ship.arrival && (
+        <p class="error">That is {ship.arrival - hour} h before it arrives</p>
+      )}
       {verdict && !unsure && <p class="muted">{`Cost ${stay?.cost ?? 0}: ${outcome(ship, stay)}`}</p>}
     </>
   );

@@ -4,7 +4,7 @@ import type { Stage } from "../../chart/stage";
 import { clamp, classes, count, fitted } from "../../format";
 import type { PortTask } from "../../generated/port";
 import type { Editing } from "../view";
-import { type Berth, boxOf, ends, moveShip, type Scales } from "./berths";
+import { type Berth, boxOf, moveShip, type Scales } from "./berths";
 
 export const FLAG = "M0 6V-6l7 3-7 3";
 const GRIP = "M0 0h0M3.5 0h0M0 3.5h0M3.5 3.5h0M0 7h0M3.5 7h0";
@@ -19,10 +19,9 @@ interface Props {
 
 export function ShipBox(props: Props) {
   const { berth, scales, stage, editing } = props;
-  const { ship, stay, hour, frozen } = berth;
+  const { ship, hour, worked, leaves, frozen } = berth;
   const { x } = scales;
   const id = String(ship.id);
-  const { worked, leaves } = ends(berth);
   const from = (start: number, end: number) => boxOf(berth, scales, start, end);
   const box = from(hour, leaves);
   const middle = box.y + box.height / 2;
@@ -47,8 +46,8 @@ export function ShipBox(props: Props) {
         <path class="wait" d={`M${x(ship.arrival)} ${middle - 4}v8m0-4H${x(hour)}`} />
       )}
       <rect class="hull" {...box} rx="3" />
-      {stay && stay.delay > 0 && (
-        <rect class="late" {...from(Math.max(hour, leaves - stay.delay), leaves)} rx="3" />
+      {!berth.missing && leaves > ship.due && (
+        <rect class="late" {...from(Math.max(hour, ship.due), leaves)} rx="3" />
       )}
       {leaves > worked && <rect class="limited" {...from(worked, leaves)} rx="3" />}
       <rect class="edge" {...box} rx="3" />

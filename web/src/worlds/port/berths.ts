@@ -13,11 +13,14 @@ export interface Berthing {
 
 export interface Berth extends Berthing {
   ship: Ship;
+  /** When its work ends and when it leaves. */
+  worked: number;
+  leaves: number;
   /** As last simulated, which a draft may have left behind. */
   stay?: Stay;
   /** It has no entry that can be read, and is drawn where it could be put. */
   missing: boolean;
-  /** It has been moved since the verdict. */
+  /** It has been moved since the verdict, or news has come. */
   unsure: boolean;
   /** It has berthed, in a live episode. */
   frozen: boolean;
@@ -49,31 +52,47 @@ export function berthOf(task: PortTask, ship: Ship, verdict: PortVerdict | null,
   const unsure = !past && editing !== undefined && !editing.isRead(isFor(ship));
   const read = past ?? (stay && { ...stay, cranes: stay.asked_cranes });
   const simulated = read && { hour: read.berth_hour, section: read.section, cranes: read.cranes };
-  const berthing = unsure ? asWritten(ship, editing.entries.find(isFor(ship))) : simulated;
+  const written = asWritten(task, ship, editing?.entries.find(isFor(ship)));
+  const berthing = (!unsure && simulated) || written.berthing;
   return {
     ship,
     stay,
     unsure,
     frozen: Boolean(past),
-    missing: !berthing,
-    ...(berthing ?? planned(task, ship)),
+    missing: unsure ? !written.whole : !simulated,
+    ...berthing,
+    ...ends(task, ship, berthing),
   };
 }
 
-function asWritten(ship: Ship, entry: Entry = {}): Berthing | undefined {
-  const { ship: _, berth_hour: hour, section, cranes = ship.std_cranes, ...others } = entry;
-  const plain = [hour, section, cranes].every(Number.isInteger) && !Object.keys(others).length;
-  return plain ? ({ hour, section, cranes } as Berthing) : undefined;
+/** As much of an entry as can be read, and the published slot for the rest. */
+function asWritten(task: PortTask, ship: Ship, entry: Entry = {}): { berthing: Berthing; whole: boolean } {
+  const { ship: _, berth_hour, section, cranes, ...others } = entry;
+  const given = { hour: berth_hour, section, cranes: cranes ?? ship.std_cranes };
+  const read = Object.entries(given).filter(([, value]) => /^-?\d+$/.test(String(value)));
+  return {
+    berthing: {
+      ...planned(task, ship),
+      ...Object.fromEntries(read.map(([key, value]) => [key, Number(value)])),
+    },
+    whole: read.length === 3 && !Object.keys(others).length,
+  };
 }
 
-/** When its work ends and when it leaves. One that has moved keeps the length of its last stay for now. */
-export function ends({ ship, stay, hour }: Berth): { worked: number; leaves: number } {
-  const worked = hour + (stay ? stay.finish - stay.berth_hour : ship.handling);
-  return { worked, leaves: worked + (stay ? stay.departure - stay.finish : 0) };
+/** The simulator's own sums, since in an episode no verdict follows an edit and the box must still be true. */
+function ends(task: PortTask, ship: Ship, { hour, cranes }: Berthing): Pick<Berth, "worked" | "leaves"> {
+  const working = ship.min_cranes <= cranes && cranes <= ship.max_cranes ? cranes : ship.std_cranes;
+  const worked = hour + Math.ceil(ship.workload / working);
+  const winds = task.rules.no_moves.filter(({ min_length }) => ship.length_m >= min_length);
+  const firstCalm = (hour: number): number => {
+    const wind = winds.find(({ start, end }) => start <= hour && hour < end);
+    return wind ? firstCalm(wind.end) : hour;
+  };
+  return { worked, leaves: firstCalm(worked) };
 }
 
 /** Its sections, between two hours: by default, for its whole stay. */
-export function boxOf(berth: Berth, { x, y }: Scales, from = berth.hour, to = ends(berth).leaves): Box {
+export function boxOf(berth: Berth, { x, y }: Scales, from = berth.hour, to = berth.leaves): Box {
   return between(
     x(from) + 0.5,
     y(berth.section) + 1,
@@ -84,7 +103,9 @@ export function boxOf(berth: Berth, { x, y }: Scales, from = berth.hour, to = en
 }
 
 export function moveShip(editing: Editing, berth: Berth, change: Partial<Berthing>, gesture?: unknown): void {
-  const entry = entryOf(berth.ship, { ...berth, ...change });
+  // An entry with a fault keeps whatever else it says.
+  const faulty = berth.missing ? editing.entries.find(isFor(berth.ship)) : undefined;
+  const entry = { ...faulty, ...entryOf(berth.ship, { ...berth, ...change }) };
   editing.change(withEntry(editing.entries, isFor(berth.ship), entry), gesture);
 }
 

@@ -20,9 +20,10 @@ export function shipLabel({ id, name }: Ship): string {
   return `${id} · ${name}`;
 }
 
-export function outcome({ berth_deadline: deadline }: Ship, stay?: Stay): string {
+export function outcome({ arrival, berth_deadline: deadline }: Ship, stay?: Stay): string {
   if (!stay) return "not in the plan";
   const parts = [
+    stay.berth_hour < arrival && "berths too early",
     deadline !== null &&
       stay.berth_hour > deadline &&
       `misses its deadline by ${stay.berth_hour - deadline} h`,

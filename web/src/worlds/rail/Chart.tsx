@@ -6,8 +6,8 @@ import { classes } from "../../format";
 import type { RailTask, RailVerdict } from "../../generated/rail";
 import type { ChartProps } from "../view";
 import { About } from "./About";
-import { boxOf, colourOf, distances, pathOf, type Scales, type Train, trainOf } from "./graph";
-import { Grips, Handles } from "./Handles";
+import { boxOf, colourOf, distances, pathOf, type Scales, trainOf } from "./graph";
+import { Dots, Grips, Handles } from "./Handles";
 import { ClosureMark, LateSet, Line } from "./Line";
 import { TrainLine } from "./TrainLine";
 import { blamed, clock } from "./words";
@@ -33,8 +33,6 @@ export function Chart(props: ChartProps<RailTask, RailVerdict>) {
       const box = between(x(violation.first), y(a), x(violation.last), y(b), 13);
       return { violation, blamed: blamed(violation), box };
     });
-  const handles = (train: Train, scales: Scales) =>
-    editing && <Handles task={task} train={train} scales={scales} stage={stage} editing={editing} />;
   const layers = (scales: Scales) => (
     <>
       {task.closures.map((closure, index) => (
@@ -60,15 +58,17 @@ export function Chart(props: ChartProps<RailTask, RailVerdict>) {
             selected={train === selected}
           >
             {editing && <Grips task={task} train={train} scales={scales} />}
-            {train === hovered && train !== selected && handles(train, scales)}
           </TrainLine>
         ))}
       </g>
       {task.units.map((unit) => (
         <LateSet key={unit.id} task={task} unit={unit} scales={scales} />
       ))}
+      {editing && <Dots {...{ task, trains, scales, stage, editing }} />}
       {/* On top, or trains that cross the selected one would cover its handles. */}
-      <g class="grip">{selected && handles(selected, scales)}</g>
+      <g class="grip">
+        {selected && editing && <Handles train={selected} {...{ task, scales, stage, editing }} />}
+      </g>
     </>
   );
 

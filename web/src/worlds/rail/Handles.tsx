@@ -1,4 +1,4 @@
-import { range } from "d3-array";
+import { least, range } from "d3-array";
 import { drag } from "../../chart/drag";
 import type { Stage } from "../../chart/stage";
 import type { RailTask } from "../../generated/rail";
@@ -26,17 +26,75 @@ function holdable(task: RailTask, { run, order, unread }: Train): number[] {
 }
 
 /** While a hold is what keeps the train, its handle follows the draft and does not wait for its verdict. */
-function departure({ run, order, calls }: Train, position: number): number {
+function departure(task: RailTask, { run, order, calls }: Train, position: number): number {
   const [code, due] = [run.route[position] ?? "", run.dep[position] ?? 0];
   const call = calls.find((call) => call.code === code);
-  return Math.max(order.hold[code] ?? due, call && !call.held ? call.dep : due);
+  return Math.max(order.hold[code] ?? due, call && !call.held ? call.dep : due, task.past?.now ?? due);
+}
+
+function dotsOf(task: RailTask, train: Train, { x, y }: Scales) {
+  return holdable(task, train).map((position) => ({
+    train,
+    position,
+    x: x(departure(task, train, position)),
+    y: y(train.run.route[position] ?? ""),
+  }));
+}
+
+function dotted(dots: { x: number; y: number }[]): string {
+  return dots.map(({ x, y }) => `M${x} ${y}h0`).join("");
+}
+
+function holdAt({ task, train: { run, order }, editing }: Props, position: number) {
+  const due = run.dep[position] ?? 0;
+  return (until: number, gesture?: unknown) =>
+    giveOrder(
+      editing,
+      run,
+      withHold(run, order, position, until > (task.past?.now ?? due) ? until : due),
+      gesture,
+    );
+}
+
+function dragHold(props: Props, position: number, event: PointerEvent): void {
+  const { task, train, scales, stage } = props;
+  const [minute, pixels] = [departure(task, train, position), scales.x(1) - scales.x(0)];
+  const picked = stage.selection.peek().id === train.run.id;
+  if (!picked) stage.select({ id: train.run.id });
+  // A finger moves only the train that it has picked, so that the chart can still be panned.
+  if (picked || event.pointerType !== "touch")
+    drag(event, stage, (dx) => holdAt(props, position)(minute + Math.round(dx / pixels), event));
 }
 
 /** A dot wherever a handle will appear under the pointer. */
-export function Grips({ task, train, scales: { x, y } }: Pick<Props, "task" | "train" | "scales">) {
-  const dot = (position: number) =>
-    `M${x(departure(train, position))} ${y(train.run.route[position] ?? "")}h0`;
-  return <path class="grips" d={holdable(task, train).map(dot).join("")} />;
+export function Grips({ task, train, scales }: Pick<Props, "task" | "train" | "scales">) {
+  return <path class="grips" d={dotted(dotsOf(task, train, scales))} />;
+}
+
+/** Takes the pointer for the nearest dot. It lies over all trains, as one often ends where the next begins. */
+export function Dots({ trains, ...props }: Omit<Props, "train"> & { trains: Train[] }) {
+  const { task, scales, stage } = props;
+  const dots = trains.flatMap((train) => dotsOf(task, train, scales));
+  const nearest = ({ clientX, clientY, currentTarget }: PointerEvent) => {
+    const corner = (currentTarget as SVGElement).ownerSVGElement?.getBoundingClientRect() ?? { x: 0, y: 0 };
+    return least(dots, ({ x, y }) => Math.hypot(corner.x + x - clientX, corner.y + y - clientY));
+  };
+  const hover = (train?: Train) => {
+    if (!stage.dragging.peek()) stage.hovered.value = train?.run.id ?? null;
+  };
+  const press = (event: PointerEvent) => {
+    const dot = nearest(event);
+    if (dot) dragHold({ ...props, train: dot.train }, dot.position, event);
+  };
+  const hovered = trains.find(
+    ({ run }) => run.id === stage.hovered.value && run.id !== stage.selection.value.id,
+  );
+  return (
+    <g class="dots" onPointerMove={(event) => hover(nearest(event)?.train)} onPointerLeave={() => hover()}>
+      <path d={dotted(dots)} onPointerDown={press} />
+      {hovered && <Handles {...props} train={hovered} />}
+    </g>
+  );
 }
 
 /** A handle on each departure of a train. Moving it to the right holds the train there. */
@@ -50,18 +108,12 @@ export function Handles(props: Props) {
   );
 }
 
-function Handle({ task, train, scales: { x, y }, stage, editing, position }: Props & { position: number }) {
-  const { run, order } = train;
+function Handle({ position, ...props }: Props & { position: number }) {
+  const { run, order } = props.train;
+  const { x, y } = props.scales;
   const [code, due] = [run.route[position] ?? "", run.dep[position] ?? 0];
-  const now = task.past?.now ?? due;
-  const minute = Math.max(departure(train, position), now);
-  const hold = (until: number, gesture?: unknown) =>
-    giveOrder(editing, run, withHold(run, order, position, until > now ? until : due), gesture);
-
-  const onPointerDown = (event: PointerEvent) => {
-    if (stage.selection.peek().id !== run.id) stage.select({ id: run.id });
-    drag(event, stage, (dx) => hold(minute + Math.round(dx / (x(1) - x(0))), event));
-  };
+  const minute = departure(props.task, props.train, position);
+  const hold = holdAt(props, position);
   const onKeyDown = (event: KeyboardEvent & { currentTarget: SVGGElement }) => {
     const step = event.shiftKey ? 5 : 1;
     const { previousElementSibling, nextElementSibling } = event.currentTarget;
@@ -89,7 +141,7 @@ function Handle({ task, train, scales: { x, y }, stage, editing, position }: Pro
       aria-valuenow={minute}
       aria-valuetext={clock(minute)}
       transform={`translate(${x(minute)} ${y(code)})`}
-      onPointerDown={onPointerDown}
+      onPointerDown={(event) => dragHold(props, position, event)}
       onKeyDown={onKeyDown}
     >
       <circle class="reach" r="11" />

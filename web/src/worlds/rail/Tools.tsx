@@ -1,7 +1,7 @@
 import { Select } from "../../components/Select";
 import type { Order, RailTask, RailVerdict, Run } from "../../generated/rail";
 import type { ChartProps } from "../view";
-import { fixed, giveOrder, noOrder, orderOf, stretch } from "./orders";
+import { fixed, giveOrder, isFor, noOrder, orderOf, stretch } from "./orders";
 
 export function Tools({ task, verdict, stage, editing }: ChartProps<RailTask, RailVerdict>) {
   const run = task.runs.find(({ id }) => id === stage.selection.value.id);
@@ -10,7 +10,7 @@ export function Tools({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
   const open = editing && order && !past?.over;
   const give = (change: Partial<Order>) => open && giveOrder(editing, run, { ...order, ...change });
   const [from, to] = run && order ? ends(task, run, order) : [];
-  const given = order && (order.cancel || order.origin || order.to || Object.keys(order.hold).length > 0);
+  const given = editing?.entries.some((entry) => run && isFor(run)(entry));
   const trains = task.runs
     .map(({ id, route }) => ({ value: id, label: `${id}  ${route[0]} → ${route.at(-1)}` }))
     .sort((a, b) => a.value.localeCompare(b.value));
@@ -50,7 +50,7 @@ export function Tools({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
         type="button"
         class="button quiet"
         disabled={!open || !given}
-        onClick={() => run && give(noOrder(run))}
+        onClick={() => open && giveOrder(editing, run, noOrder(run))}
       >
         Clear orders
       </button>

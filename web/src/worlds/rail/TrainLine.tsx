@@ -19,7 +19,7 @@ interface Props {
 }
 
 export function TrainLine({ train, scales, stage, lit, selected, children }: Props) {
-  const { run, order, calls, timetable } = train;
+  const { run, drawn: order, calls, timetable } = train;
   const { x, y } = scales;
   const [from, to] = stretch(run, order);
   const dropped = order.cancel
@@ -73,9 +73,9 @@ function enterHandles(event: KeyboardEvent & { currentTarget: SVGGElement }): vo
 }
 
 /** A thick band from when the train could have left, or for a hold not yet simulated from its old departure. */
-function Holds({ train: { calls, timetable, order }, scales: { x, y } }: Pick<Props, "train" | "scales">) {
+function Holds({ train: { calls, timetable, drawn }, scales: { x, y } }: Pick<Props, "train" | "scales">) {
   const bands = calls.slice(0, -1).flatMap(({ code, arr, dep, held }, index) => {
-    const until = order.hold[code] ?? 0;
+    const until = drawn.hold[code] ?? 0;
     const since =
       arr < dep || index > 0 ? arr : Math.min(arr, timetable.find((call) => call.code === code)?.dep ?? arr);
     if (until > dep) return [`M${x(dep)} ${y(code)}H${x(until)}`];

@@ -5,7 +5,7 @@ import { type Box, between } from "../../chart/marks";
 import { clamp } from "../../format";
 import type { Journey, Order, RailTask, RailVerdict, Run } from "../../generated/rail";
 import type { Editing } from "../view";
-import { noOrder, orderOf } from "./orders";
+import { isFor, noOrder, orderOf, type WrittenOrder } from "./orders";
 
 const MARGIN = 18;
 const LEAST_GAP = 20;
@@ -38,9 +38,12 @@ export interface Call {
 export interface Train {
   run: Run;
   colour: string;
-  order: Order;
+  order: WrittenOrder;
+  /** What the simulator carried out. Until it has read the entry, all that is ordered. */
+  drawn: Order;
   /** Its entry cannot be drawn or edited until the simulator has read it. */
   unread: boolean;
+  /** Only if its entry is as it was simulated. */
   journey?: Journey;
   timetable: Call[];
   /** As simulated. Empty if it is cancelled, and the timetable if nothing has been simulated. */
@@ -64,14 +67,29 @@ export function trainOf(task: RailTask, run: Run, verdict: RailVerdict | null, e
     held: journey.held.includes(point),
   }));
   const order = orderOf(task, run, verdict, editing);
+  const simulated = editing?.isRead(isFor(run)) ?? true;
   return {
     run,
     colour: colourOf(task, run.unit),
     order: order ?? noOrder(run),
+    drawn: order && calls && simulated ? carriedOut(run, order, calls) : (order ?? noOrder(run)),
     unread: !order,
-    journey,
+    journey: simulated ? journey : undefined,
     timetable,
     calls: calls ?? timetable,
+  };
+}
+
+/** The simulator ignores whatever in an order breaks a rule, so this goes by where the train ran. */
+function carriedOut(run: Run, order: Order, calls: Call[]): Order {
+  const [first, last] = [calls[0]?.code ?? null, calls.at(-1)?.code ?? null];
+  const holds = calls.filter(({ code, dep, held }) => held && order.hold[code] === dep);
+  return {
+    train: run.id,
+    cancel: !calls.length,
+    origin: run.fixed_arr === null && first !== run.route[0] ? first : null,
+    to: last === run.route.at(-1) ? null : last,
+    hold: Object.fromEntries(holds.map(({ code, dep }) => [code, dep])),
   };
 }
 
