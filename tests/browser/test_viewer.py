@@ -173,6 +173,7 @@ def test_fingers_move_a_picked_ship_and_pinch_to_zoom(browser, tiny):
         assert page.locator("[data-id='0'] .hull").bounding_box()["width"] == pytest.approx(
             20 * hour, rel=0.05
         )
+        expect(page.get_by_label("Ship", exact=True)).to_have_value("1")
 
 
 def test_no_page_is_wider_than_a_phone(page, view):

@@ -1,6 +1,7 @@
 """What a visitor to a training port can and cannot get."""
 
 import json
+from contextlib import ExitStack
 
 import msgspec
 import pytest
@@ -107,6 +108,18 @@ def test_an_episode_is_resumed_by_its_token_with_the_checks_that_it_has_left(vis
     assert [(row.state, row.calls) for row in watched.rows()] == [("submitted", 2)]
     with client.websocket_connect(f"{PLAY}?resume=another") as socket, pytest.raises(WebSocketDisconnect):
         socket.receive_json()
+
+
+def test_a_reload_whose_old_socket_closes_last_is_not_watched_as_abandoned(visit):
+    watched = Watch()
+    client = visit(watched)
+    with ExitStack() as later:
+        with client.websocket_connect(PLAY) as old:
+            old.receive_json()
+            token = move(old, "check_plan", OTHER_HOLD)["token"]
+            later.enter_context(client.websocket_connect(f"{PLAY}?resume={token}")).receive_json()
+        assert [row.state for row in watched.rows()] == ["playing"]
+    assert [row.state for row in watched.rows()] == ["abandoned"]
 
 
 def watching(task, calls, **options):
