@@ -37,7 +37,7 @@ def move(socket, tool, plan):
 @pytest.mark.parametrize("api", ["/api", "/viewer/api"])
 def test_there_is_no_optimum_free_check_or_other_peoples_plan(visit, api):
     client = visit()
-    for path in ("plan/rail/optimum/tiny", "plan/rail/greedy/tiny", "watch", "live/1", "board/index.json"):
+    for path in ("plan/rail/optimum/tiny", "plan/rail/search/tiny", "watch", "live/1", "board/index.json"):
         assert client.get(f"{api}/{path}").status_code == 404
     for name in ("check", "repair", "explain"):
         assert client.post(f"{api}/{name}/rail/tiny", content="[]").status_code == 404

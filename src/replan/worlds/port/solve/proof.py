@@ -72,7 +72,7 @@ class _Solver:
             if combined.clashes:
                 known, groups = groups, merge(task, groups, combined.clashes)
                 for group in groups:
-                    if group not in known:
+                    if group not in known and sum(it.bound for it in groups) <= most:
                         self._plan(group)
             elif rough := [it for it in groups if not it.proven and not it.polished]:
                 self._polish(rough[0], most - bound)  # a better plan may clash
