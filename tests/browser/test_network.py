@@ -62,7 +62,7 @@ def test_a_hold_is_dragged_and_a_track_is_clicked(page, networks):
     menu(page, "Track").select_option(label="Bro1 for Bro2")
     expect_verdict(page, "Legal", 4)
     assert draft(page) == BEST
-    button(page, "Clear its orders").click()
+    button(page, "Clear orders").click()
     expect(json_pane(page)).to_have_value("[]")
 
 
@@ -149,3 +149,7 @@ def test_rows_too_many_to_read_are_zoomed_and_panned_and_the_address_keeps_them(
     names = page.locator(".resources title").all_text_contents()
     page.reload()
     expect(page.locator(".resources title")).to_have_text(names)
+    button(page, "Show everything").click()
+    for _ in range(4):
+        button(page, "Zoom in").click()
+    assert middle(picked)[1] == pytest.approx(middle(row(page, "r18"))[1], abs=2)

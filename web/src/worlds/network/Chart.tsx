@@ -91,8 +91,15 @@ function Occupation(props: Drawing) {
     const run = named(id);
     if (!run) return undefined;
     const [from, to] = run.times;
-    const y = view.y(stepAt(run, (from + to) / 2)?.row ?? 0);
+    const y = view.y(middleRow(run));
     return between(x(from), y, x(to), y, 10);
+  };
+  // The zoom buttons close in on what is picked.
+  const keepPicked = ({ target }: MouseEvent) => {
+    const { id, violation } = stage.selection.peek();
+    const run = named(id);
+    const row = clashes.find((it) => it.violation.text === violation?.text)?.row ?? (run && middleRow(run));
+    if (row !== undefined && (target as Element).closest(".zoom")) view.centre(row + 0.5);
   };
   const pin = ({ clientY }: WheelEvent) =>
     view.pin(clientY - (element.current?.getBoundingClientRect().top ?? 0));
@@ -103,6 +110,7 @@ function Occupation(props: Drawing) {
       class={classes({ chart: true, network: true, tall: view.pitch * network.rows.size > view.height + 1 })}
       style={{ height: `${height}px`, "--row": `${view.pitch}px` }}
       onWheelCapture={pin}
+      onClickCapture={keepPicked}
     >
       {width > 0 && (
         <Frame
@@ -124,6 +132,10 @@ function Occupation(props: Drawing) {
       </Tooltip>
     </div>
   );
+}
+
+function middleRow(run: Run): number {
+  return stepAt(run, (run.times[0] + run.times[1]) / 2)?.row ?? 0;
 }
 
 /** The trains of a violation. In a conflict, the one that came second leads, as in its sentence. */

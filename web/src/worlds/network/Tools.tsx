@@ -10,13 +10,13 @@ export function Tools({ task, stage, editing }: ChartProps<NetworkTask, NetworkV
   const train = fleet.find(({ name }) => name === stage.selection.value.id);
   const draft = ofEntries(editing);
   const order = train && draft && orderOf(train, draft.entries);
-  const choices = order ? alternatives(order) : [];
+  const choices = (order ? alternatives(order) : []).map((choice) => ({...choice, label: `${choice.other.name} for ${choice.taken.name}`}));
   const trains = fleet.map(({ name, operations }) => ({
     value: name,
     label: task.names ? `${name}  ${operations[0]?.name} → ${operations.at(-1)?.name}` : labelOf(task, name),
   }));
   const send = (value: string) => {
-    const choice = choices[Number.parseInt(value, 10)];
+    const choice = choices.find(({ label }) => label === value);
     if (order && choice) giveOrder(draft, train, withTrack(train, order, choice.taken, choice.other));
   };
   return (
@@ -34,21 +34,18 @@ export function Tools({ task, stage, editing }: ChartProps<NetworkTask, NetworkV
         value=""
         options={[
           { value: "", label: "Change track" },
-          ...choices.map(({ taken, other }, at) => ({
-            value: String(at),
-            label: `${other.name} for ${taken.name}`,
-          })),
+          ...choices.map(({ label }) => ({ value: label, label })),
         ]}
         disabled={!choices.length}
         onChange={send}
       />
       <button
         type="button"
-        class="button"
+        class="button quiet"
         disabled={!train || !draft?.entries.some(isFor(train))}
         onClick={() => train && draft?.change(draft.entries.filter((entry) => !isFor(train)(entry)))}
       >
-        Clear its orders
+        Clear orders
       </button>
     </>
   );

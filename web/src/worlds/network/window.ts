@@ -20,6 +20,8 @@ export interface RowWindow {
   hidden: number;
   y(row: number): number;
   shows(first: number, last?: number): boolean;
+  /** Put this row in the middle. */
+  centre(row: number): void;
   /** Pan by some pixels from where it is now. */
   lift(dy: number): void;
   /** The row at this height stays there while the chart is zoomed. */
@@ -62,6 +64,7 @@ export function useRowWindow(stage: Stage, { rows: { size: count }, stepTime }: 
     hidden,
     y,
     shows,
+    centre,
     lift: (dy) => centre(middle - dy / pitch),
     pin: (y) => {
       anchor.value = { row: (hidden + y - TOP) / pitch, share: (y - TOP) / height };
