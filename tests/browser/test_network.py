@@ -146,9 +146,11 @@ def test_rows_too_many_to_read_are_zoomed_and_panned_and_the_address_keeps_them(
     before = middle(row(page, "r18"))[1]
     drag(page, picked, 0, -60)
     assert middle(row(page, "r18"))[1] == pytest.approx(before - 60, abs=1)
+    expect(picked).to_have_count(1)
     names = page.locator(".resources title").all_text_contents()
     page.reload()
     expect(page.locator(".resources title")).to_have_text(names)
+    expect(picked).to_have_count(1)
     button(page, "Show everything").click()
     for _ in range(4):
         button(page, "Zoom in").click()

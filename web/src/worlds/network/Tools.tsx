@@ -10,7 +10,10 @@ export function Tools({ task, stage, editing }: ChartProps<NetworkTask, NetworkV
   const train = fleet.find(({ name }) => name === stage.selection.value.id);
   const draft = ofEntries(editing);
   const order = train && draft && orderOf(train, draft.entries);
-  const choices = (order ? alternatives(order) : []).map((choice) => ({...choice, label: `${choice.other.name} for ${choice.taken.name}`}));
+  const choices = (order ? alternatives(order) : []).map((choice) => ({
+    ...choice,
+    label: `${choice.other.name} for ${choice.taken.name}`,
+  }));
   const trains = fleet.map(({ name, operations }) => ({
     value: name,
     label: task.names ? `${name}  ${operations[0]?.name} → ${operations.at(-1)?.name}` : labelOf(task, name),

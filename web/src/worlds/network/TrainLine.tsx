@@ -50,12 +50,16 @@ export function TrainLine({ run, rows, sheet, stage, lit, named, children }: Pro
     }
   }
   const first = steps.find(({ operation }) => operation.resources.length);
+  const picking = pickable(stage, train.name);
+  // On a crowded chart most pans begin on some train, which gives it the focus but must not pick it.
+  const onFocus = ({ target }: FocusEvent) =>
+    (target as Element).matches(":focus-visible") && picking.onFocus();
   return (
     <g
       class={classes({ train: true, lit })}
       style={{ color: train.colour }}
       aria-label={`Train ${train.name}`}
-      {...{ ...pickable(stage, train.name), onKeyDown: enterHandles }}
+      {...{ ...picking, onFocus, onKeyDown: enterHandles }}
     >
       <path class="reach" d={paths.route + paths.outside} />
       {Object.entries(paths).map(([kind, d]) => d && <path key={kind} class={kind} d={d} />)}
