@@ -1,7 +1,6 @@
 site_name: replan
 site_description: Environments in which a language model repairs a real schedule after a disruption
 strict: true
-exclude_docs: "*.py"
 
 validation:
   omitted_files: warn
@@ -22,24 +21,6 @@ markdown_extensions:
   - pymdownx.superfences
   - toc: { permalink: true }
 
-plugins:
-  - search
-  - mkdocstrings:
-      handlers:
-        python:
-          paths: [src]
-          options:
-            docstring_style: numpy
-            docstring_options: { warnings: false }
-            filters: ["!^_"]
-            heading_level: 3
-            members_order: source
-            merge_init_into_class: true
-            separate_signature: true
-            show_root_heading: true
-            show_signature_annotations: true
-            show_source: false
-
 nav:
   - index.md
   - installing.md
@@ -47,30 +28,21 @@ nav:
   - Guides:
       - evaluating.md
       - training.md
-      - choosing-a-reward.md
+      - rewards.md
+      - code.md
       - live.md
+      - tasks.md
       - your-own-data.md
       - adding-a-world.md
-  - Worlds and tasks:
-      - rail.md
-      - rail-tasks.md
-      - port.md
-      - port-tasks.md
-      - network.md
-      - network-tasks.md
-      - tasks.md
-      - levels.md
-  - Reference:
-      - episodes.md
-      - code.md
-      - wordings.md
-      - rewards.md
-      - api.md
-      - cli.md
-      - providers.md
-      - trainers.md
-      - learning.md
       - serving.md
       - viewer.md
       - publishing.md
+  - Worlds:
+      - rail.md
+      - port.md
+      - network.md
+  - Reference:
+      - episodes.md
+      - cli.md
+      - api.md
       - benchmarks.md

@@ -1,4 +1,4 @@
-"""Does replan resolve beside today's trainers? Prints the table of docs/installing.md.
+"""Does replan resolve beside today's trainers? Prints the table that docs/installing.md sums up.
 
     python tools/resolve_beside.py
 

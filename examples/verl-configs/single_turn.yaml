@@ -1,4 +1,4 @@
-# GRPO on `replan export --prompts`, for verl 0.9. docs/trainers.md has the command.
+# GRPO on `replan export --prompts`, for verl 0.9. docs/training.md has the command.
 defaults:
   - ppo_trainer
   - _self_

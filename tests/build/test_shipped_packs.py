@@ -3,12 +3,12 @@
 from collections import Counter
 from datetime import date, timedelta
 from itertools import islice
+from statistics import fmean
 
 import msgspec
 import pytest
 
 import replan
-from replan.cli import app
 from replan.core.solving import Limits
 from replan.grading.solve import solve_within
 from replan.worlds.rail.tasks.record import read_record
@@ -109,14 +109,16 @@ def test_no_two_tasks_are_the_same_problem_under_other_names(pack):
     assert len(problems) == len(pack)
 
 
-def test_the_docs_give_this_packs_figures(pack, capsys, pytestconfig):
-    """After a change to a pack or a policy, run `python docs/refresh_tasks.py`."""
-    docs = (pytestconfig.rootpath / "docs" / "tasks.md").read_text(encoding="utf-8")
-    app(["tasks", pack.world.name, "--split", "eval", "--table"], result_action="return_value")
-    assert [line for line in capsys.readouterr().out.splitlines() if line not in docs] == []
-    figures = pack.manifest.build
-    assert f"| {figures['candidates']} | {figures['solved']} | {figures['unproven']} (" in docs
-    assert f"`{pack.manifest.command}`" in docs
+def test_the_docs_give_this_packs_figures(pack, pytestconfig):
+    page = (pytestconfig.rootpath / "docs" / "benchmarks.md").read_text(encoding="utf-8")
+    for manifest in (pack.for_split(split).manifest for split in pack.splits):
+        assert f"| `{manifest.command}` | {manifest.build['solved']} | {manifest.build['unproven']} |" in page
+    tasks = [pack[task_id] for task_id in pack.ids("eval")]
+    plans = [(task, replan.policy(task, "greedy")) for task in tasks]
+    means = (
+        fmean(replan.grade(*it, name).reward for it in plans) for name in ("standard", "dense", "repaired")
+    )
+    assert " | ".join(f"{mean:.3f}" for mean in means) in page
 
 
 def test_the_packs_add_at_most_8_mb():

@@ -1,4 +1,10 @@
-"""The exact solver: plan ships apart, and merge only those whose plans clash. docs/port.md explains it."""
+"""The exact solver: plan ships apart, and merge only those whose plans clash.
+
+Taking ships out of a legal plan leaves it legal, and changes no other ship's cost. So the optima of groups
+that are planned apart add up to a lower bound, and a legal plan at that cost is optimal. Each ship starts as
+a group of its own. One that does not fit beside the others is merged with those in its way. A group that is
+slow to prove gets a good plan for now, and is proven once nothing clashes.
+"""
 
 import math
 from collections.abc import Collection
