@@ -18,7 +18,6 @@ from replan.core.dice import Dice
 from replan.tasks.pipeline import rebuild
 from replan.worlds import WORLDS
 from tests.generate import pins
-from tests.generate.made import made
 
 PINNED = json.loads(Path(__file__).with_name("pinned.json").read_text())
 NAMES = "rail", "port"
@@ -30,7 +29,7 @@ def slow_from_level_6(task_id):
 
 @pytest.mark.parametrize("task_id", [slow_from_level_6(it) for it in PINNED["tasks"]])
 def test_an_id_gives_the_task_that_it_always_gave(task_id):
-    assert pins.of_task(made(task_id)) == PINNED["tasks"][task_id]
+    assert pins.of_task(rebuild(WORLDS[task_id.partition("-")[0]], task_id)) == PINNED["tasks"][task_id]
 
 
 @pytest.mark.parametrize("name", PINNED["tiers"])
