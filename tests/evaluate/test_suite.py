@@ -69,7 +69,7 @@ def test_a_run_is_ranked_among_the_shipped_results_on_its_own_tasks(cli, greedy)
     [table] = cli("board", greedy.folder, "--json").json["standings"]
     rows = {row["name"]: row for row in table["rows"]}
     assert rows["mine"]["mean_reward"] == pytest.approx(rows["greedy"]["mean_reward"])  # cut from the whole
-    assert rows["mine"]["rank"] == rows["greedy"]["rank"] < rows["empty"]["rank"]
+    assert rows["search"]["rank"] < rows["mine"]["rank"] == rows["greedy"]["rank"] < rows["empty"]["rank"]
     assert rows["mine"]["interval"] == pytest.approx(rows["greedy"]["interval"])
     assert standings([result_of(replan.load_run(greedy.folder, "optimal"))], []) == []
 
@@ -93,7 +93,7 @@ def test_a_result_of_the_whole_suite_also_meets_those_of_the_quick_one(greedy):
 
 def test_the_shipped_results_are_of_todays_suite():
     results = shipped_results()
-    assert {"empty", "greedy"} <= {it.name for it in results}
+    assert {"empty", "greedy", "search"} <= {it.name for it in results}
     for it in results:
         code = it.options.code
         assert it.pack_checksum == versions(suite_packs(code=code)).pack_checksum, it.name
