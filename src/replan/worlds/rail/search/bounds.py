@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count, islice
+from operator import itemgetter
 
+from replan.worlds.rail.search.board import Clash
 from replan.worlds.rail.search.tree import Branch, Node, Tree, children
 
 _MOST_CLASHES = 30  # that are tried at a node
 _MOST_BOUNDING = 14  # the hardest of them, which make its bound: that work is exponential in their number
 _HALVING = 11  # a branch that is this much dearer is taken to have half as many nodes below it
+_DOUBLING = 250  # and a clash that is so many minutes later, twice as many
 
 
 def bounds(tree: Tree) -> Iterator[int]:
@@ -28,17 +31,18 @@ def _split(tree: Tree, node: Node) -> Iterator[tuple[Node, int]]:
     """The children of a node's hardest clash, each with a bound from the others."""
     choices = []
     for clash in islice(tree.clashes(node, tree.overfull(node)), _MOST_CLASHES):
-        choices.append(tree.branches(node, clash))
-        if not choices[-1]:
+        if not (branches := tree.branches(node, clash)):
             return
+        choices.append((_nodes_below(clash, branches), branches))
     if choices:
-        hardest, *others = sorted(choices, key=_nodes_below)[:_MOST_BOUNDING]
+        hardest, *others = [branches for _, branches in sorted(choices, key=itemgetter(0))[:_MOST_BOUNDING]]
         for branch, child in zip(hardest, children(node, hardest), strict=True):
             yield child, child.cost + _least(others, {branch.set: branch.price}, tree.cost - child.cost)
 
 
-def _nodes_below(branches: Sequence[Branch]) -> float:
-    return sum(0.5 ** (branch.price / _HALVING) for branch in branches)
+def _nodes_below(clash: Clash, branches: Sequence[Branch]) -> float:
+    """A guess, to compare clashes by. A late one may go away when an earlier one is settled."""
+    return sum(0.5 ** (branch.price / _HALVING) for branch in branches) * 2 ** (clash.minute / _DOUBLING)
 
 
 def _least(choices: Sequence[Sequence[Branch]], paid: dict[int, int], most: int) -> int:

@@ -84,6 +84,7 @@ class Visits:
     def __init__(self, task: RailTask, duty: Duty) -> None:
         self._task, self._duty, self._rules = task, duty, task.rules
         self._choices, self._arrivals = cache(self._choices_at), cache(self._arrivals_at)
+        self._past = [_past(task, path) for path in duty.paths]
         path = duty.paths[0]
         arrives, entered = path.run.fixed_arr, path.run.fixed_from
         if arrives is None:
@@ -103,7 +104,7 @@ class Visits:
             stay = Visit(step=resting.step, onward=[], platform=resting, dwell=turn, soonest=EVER)
             return [stay] if self._duty.home in (None, point) else []
         path, first, choices = self._duty.paths[run], self._step(run, 0), []
-        done, left = self._past(path)
+        done, left = self._past[run]
         for i in path.turns[:-1]:
             if path.points[i] == point and not done.cancelled and i == min(left, default=i):
                 start = self._leaving(run, i, resting.comes_by, stopped=not path.stops[i])
@@ -127,7 +128,7 @@ class Visits:
 
     def _goings_on(self, run: int, i: int, comes_by: int) -> Iterator[Visit]:
         path, loss = self._duty.paths[run], self._rules.stop_loss
-        _, left = self._past(path)
+        _, left = self._past[run]
         ways = (left[i].held and not path.stops[i],) if i in left else path.ways[i]
         for stopped in ways if i < path.last else ():
             visit = self._leaving(run, i, comes_by, stopped)
@@ -141,7 +142,7 @@ class Visits:
 
     def _endings(self, run: int, i: int, comes_by: int) -> Iterator[Visit]:
         path = self._duty.paths[run]
-        done, left = self._past(path)
+        done, left = self._past[run]
         turns = i == path.last or (i > 0 and self._task.network.points[path.points[i]].turn)
         if turns and i > max(left, default=NONE) and done.ended in (None, path.run.route[i]):
             resting = self._resting(path.points[i], path.up, comes_by)
@@ -170,23 +171,18 @@ class Visits:
             running=path.seg[i] + self._rules.stop_loss * stopped,
             not_before=path.arr[i + 1],
             slow=tuple(path.slow[i]),
-            bans=tuple(self._bans(path, i, track)),
+            bans=tuple(self._bans(run, i, track)),
         )
 
-    def _bans(self, path: TrainPath, i: int, track: Place) -> Iterator[Ban]:
-        for closure in self._task.layout.closed[path.sections[i]]:
+    def _bans(self, run: int, i: int, track: Place) -> Iterator[Ban]:
+        for closure in self._task.layout.closed[track.spot // 2]:
             yield Ban(track, begins_by=closure.end - 1, ends_from=closure.start + 1)
-        _, left = self._past(path)
+        _, left = self._past[run]
         if i in left:
             yield Ban(track, begins_by=left[i].minute - 1)
             yield Ban(track, begins_from=left[i].minute + 1)
         elif self._task.past:
             yield Ban(track, begins_by=self._task.now - 1)
-
-    def _past(self, path: TrainPath) -> tuple[Progress, dict[int, Departure]]:
-        """What a run has done, and its departures by position."""
-        done = self._task.layout.done.get(path.run.id) or Progress(train=path.run.id)
-        return done, {path.run.route.index(left.point): left for left in done.left}
 
     def _resting(self, point: int, up: bool, comes_by: int) -> Place:
         """The place of a set that works no further run."""
@@ -197,6 +193,12 @@ class Visits:
 
     def _price(self, unserved: tuple[bool, ...]) -> int:
         return self._rules.cancel_cost * sum(unserved)
+
+
+def _past(task: RailTask, path: TrainPath) -> tuple[Progress, dict[int, Departure]]:
+    """What a run has done, and its departures by position."""
+    done = task.layout.done.get(path.run.id, Progress(train=path.run.id))
+    return done, {path.run.route.index(left.point): left for left in done.left}
 
 
 def _section(path: TrainPath, i: int) -> int:
