@@ -99,12 +99,12 @@ def test_cp_sat_goes_on_from_no_plan_a_dearer_one_or_the_optimum(pack, monkeypat
     assert [(it.orders is not None, it.cost == optimum) for it in handed] == [(sweep_steps > 0, optimal)]
 
 
-@pytest.mark.parametrize("count", [50, 400])
+@pytest.mark.parametrize("count", [40, 400])
 def test_a_set_with_more_runs_than_the_planner_can_follow_gets_greedys_plan(count):
     runs = [run(str(n), "T", "CBA" if n % 2 else "ABC", 600 + 15 * n) for n in range(count)]
     units = [{"id": "T", "runs": [it["id"] for it in runs], "at": "A", "ready": 600}]
     long = task(runs=runs, units=units, closures=[closure("closed", "BC", 605, 615)])
-    assert fits(long.public) == (count == 50)
+    assert fits(long.public) == (count == 40)
     assert replan.grade(long, replan.policy(long, "search")).legal
 
 

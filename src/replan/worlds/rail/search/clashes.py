@@ -25,9 +25,8 @@ class Clashes:
     def ways_out(self, days: Sequence[Day], clash: Clash) -> WaysOut:
         spot, minute = clash
         since = minute - max(self._rules.h_follow, self._rules.h_opp) * (spot % 2)
-        there = [
-            it for day in days for it in day.uses.get(spot, ()) if it.begins <= minute and it.ends >= since
-        ]
+        uses = (use for day in days for use in day.uses.get(spot, ()))
+        there = [use for use in uses if use.begins <= minute and use.ends >= since]
         if spot % 2 == 0:
             return self._platforms(days, there, spot // 2, minute)
         for a, b in combinations(there, 2):
@@ -78,11 +77,7 @@ class Clashes:
 
     def _swap(self, comes: Use, goes: Use) -> int:
         """The further minutes that a set is kept out, if the other goes by the single track that it needs."""
-        track = goes.visit.track
-        if (
-            track
-            and track.spot == comes.place.comes_by
-            and self._task.network.sections[track.spot // 2].single
-        ):
-            return 2 * self._quickest[track.spot // 2] + self._rules.h_opp - 1
+        track, section = goes.visit.track, comes.place.comes_by // 2
+        if track and track.spot == comes.place.comes_by and self._task.network.sections[section].single:
+            return 2 * self._quickest[section] + self._rules.h_opp - 1
         return 0

@@ -13,7 +13,7 @@ from replan.worlds.rail.search.clashes import Clashes
 from replan.worlds.rail.search.days import Day, TrainSet
 from replan.worlds.rail.search.visits import NEVER, Ban
 
-_MOST_POSITIONS = 150  # on one set's runs, since the planner goes three calls deeper with each
+_MOST_POSITIONS = 120  # on one set's runs, since the planner goes six calls deeper with each
 _MOST_POINT_MINUTES = 20_000  # since every day that is kept has a copy of the board
 
 
@@ -60,7 +60,7 @@ class Tree:
             self.orders, self.cost = orders_of(self._task, verdict), node.cost
         for violation in verdict.violations:
             ends = [self._task.layout.index[code] for code in violation.place]
-            yield Clash(ends[0] + ends[-1], violation.first)
+            yield Clash(spot=ends[0] + ends[-1], minute=violation.first)
 
     def branches(self, node: Node, clash: Clash) -> list[Branch]:
         """The ways out of a clash that may lead to a cheaper plan than the best, the cheapest first."""
@@ -77,12 +77,10 @@ class Tree:
 
 
 def fits(task: RailTask) -> bool:
-    """Whether a task is small enough for a tree. The shipped ones are at most half as large."""
+    """Whether a task is small enough for a tree."""
     positions = max((sum(len(path.points) for path in duty.paths) for duty in task.layout.duties), default=0)
-    return (
-        positions <= _MOST_POSITIONS
-        and len(task.network.points) * (task.end - task.start) <= _MOST_POINT_MINUTES
-    )
+    point_minutes = len(task.network.points) * (task.end - task.start)
+    return positions <= _MOST_POSITIONS and point_minutes <= _MOST_POINT_MINUTES
 
 
 def children(node: Node, branches: Iterable[Branch]) -> Iterator[Node]:

@@ -1,6 +1,5 @@
 """An exact solver. The search's tree proves most tasks, and CP-SAT goes on from its plan and its bound."""
 
-from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -104,7 +103,7 @@ def _by_tree(task: RailTask, search: Search) -> _Found:
         if steps >= _worth(0 if tree.orders is None else bound - floor):
             break
     if bound < tree.cost:
-        deque(_within(search, islice(sweep, _SWEEP_STEPS), _SWEEP_SECONDS), maxlen=0)
+        list(_within(search, islice(sweep, _SWEEP_STEPS), _SWEEP_SECONDS))
     return _Found(floor, bound, tree.cost, tree.orders)
 
 
@@ -142,10 +141,8 @@ def _by_model(
             return _Found(floor, max(found.bound, floor + outcome.bound), cost, model.orders(outcome.solver))
         if not outcome.finished:
             break
-        found, cap = (
-            found._replace(bound=floor + total + 1),
-            _next_cap(cap, outcome.solver.deterministic_time),
-        )
+        found = found._replace(bound=floor + total + 1)
+        cap = _next_cap(cap, outcome.solver.deterministic_time)
     return found
 
 
