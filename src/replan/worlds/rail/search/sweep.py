@@ -14,6 +14,7 @@ from replan.worlds.rail.search.tree import Node, Tree, children
 from replan.worlds.rail.search.visits import NEVER
 
 _STAGE_MINUTES = 5
+_MOST_TRIES = 20  # to get beyond a stage, whose nodes may all be in a deadlock
 _BIT_COST = 1  # a guess at what it will cost to clear one overfull bit
 _REPEAT_COST = 30  # for a node with the same clashes as one that was no dearer: it has little to add
 
@@ -27,7 +28,7 @@ class Sweep:
 
     def steps(self) -> Iterator[None]:
         """One for each node that is split. They end when no plan can beat the tree's best."""
-        tree, stages, stage = self._tree, self._stages, -NEVER
+        tree, stages, stage, tries = self._tree, self._stages, -NEVER, 0
         if tree.root.cost < tree.cost:
             self._add(tree.root, stage)
         while stages:
@@ -37,8 +38,9 @@ class Sweep:
                 del stages[stage]
             if node.cost < tree.cost:
                 reached = [self._add(child, stage) for child in children(node, tree.branches(node, clash))]
-                if max(reached, default=stage) > stage:
-                    stage += 1
+                tries += 1
+                if max(reached, default=stage) > stage or tries == _MOST_TRIES:
+                    stage, tries = stage + 1, 0
                 yield
 
     def _add(self, node: Node, stage: int) -> int:
