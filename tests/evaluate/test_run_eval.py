@@ -45,7 +45,8 @@ def test_an_own_reward_outside_0_and_1_lies_in_its_interval(out):
     ("options", "code"),
     [
         ({"world": ["port"]}, "unknown_name"),
-        ({"model": None}, "wrong_type"),
+        ({"model": 7}, "wrong_type"),
+        ({"model": None}, "clashing_options"),
         ({"pack": 3}, "wrong_type"),
         ({"band": 0.5}, "out_of_range"),
         ({"temprature": 1}, "unknown_name"),
