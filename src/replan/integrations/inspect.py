@@ -60,6 +60,7 @@ def play(world: str, pack: str | None, options: dict[str, Any]) -> Solver:
         while not episode.done:
             before, state.output = state.output, await get_model().generate(state.messages, tools)
             sent = sum(len(message.text) for message in state.messages if message.role != "assistant")
+            sent -= sum(len(turn.answer) for turn in episode.history if turn.code)  # it may take few tokens
             if _broken_off(state.output) or is_shortened(sent, _read(state.output), _read(before)):
                 _store(state, episode, unscored="provider_failure")
                 break

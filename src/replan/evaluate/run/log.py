@@ -150,13 +150,15 @@ class EpisodeLog(Struct, frozen=True, kw_only=True):
 def was_shortened(prompt: str, replies: list[Reply]) -> bool:
     """Whether the server counted too few tokens for what it was sent, or the same for a longer conversation.
 
-    The model's own words are not counted, since a chat template may rightly drop its thinking.
+    The model's own words are not counted, since a chat template may rightly drop its thinking. Nor is what
+    its programs print: one token may hold dozens of spaces or dots.
     """
     sent, counted = len(prompt), 0
     for reply in replies:
         if is_shortened(sent, reply.input_tokens, counted):
             return True
-        sent, counted = sent + sum(len(call.answer) for call in reply.calls), reply.input_tokens
+        sent += sum(len(call.answer) for call in reply.calls if not call.code)
+        counted = reply.input_tokens
     return False
 
 
