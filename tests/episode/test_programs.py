@@ -51,7 +51,9 @@ def test_a_program_is_told_nothing_of_its_proposal(task):
     assert {key for key in best if best[key] != none[key]} <= {"seconds_used", "seconds_left"}
 
 
-@pytest.mark.parametrize("name", ["proposed", '"proposed"', " Proposed\n"])
+@pytest.mark.parametrize(
+    "name", ["proposed", '"proposed"', " Proposed\r\n", ["proposed"], {"plan": "proposed"}]
+)
 def test_a_submit_before_any_proposal_does_not_end_the_episode(task, name):
     episode = replan.Episode(task, code=True)
     steps = [episode.check(name), episode.submit(name)]
@@ -121,15 +123,20 @@ def test_the_arena_style(task):
     assert episode.reply('{"tool": "submit_plan", "plan": "proposed"}').reward == 1
 
 
-@pytest.mark.parametrize("code", ["```python\nprint(6 * 7)\n```", "\ufeffx = 6\r\nprint(x * 7) # \ud800\r\n"])
+@pytest.mark.parametrize(
+    "code", ["```python \nprint(6 * 7)\n```", "\ufeffx = 6\r\nprint(x * 7) # \ud800\r\n"]
+)
 def test_a_program_as_models_and_editors_write_it(task, code):
     assert ran(replan.Episode(task, code=True), code)["output"].strip() == "42"
 
 
-@pytest.mark.parametrize("arguments", [None, {"code": " "}, {"code": 7}, {"source": "1"}, "print(1)"])
+@pytest.mark.parametrize(
+    "arguments", [None, {"code": " "}, {"code": "```\n```"}, {"code": 7}, {"source": "1"}, "print(1)"]
+)
 def test_a_call_with_no_program_costs_a_call_and_no_seconds(task, arguments):
     episode = replan.Episode(task, code=True)
-    assert episode.step("run_python", arguments).refused == "malformed"
+    step = episode.step("run_python", arguments)
+    assert (step.refused, "needs a program" in step.text) == ("malformed", True)
     assert (episode.calls_left, episode.seconds_left) == (23, 10)
 
 

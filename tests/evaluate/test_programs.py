@@ -8,7 +8,9 @@ import pytest
 import replan
 from benchmarks.programs import program
 from replan.sandbox import runtime
+from replan.tasks.pack_file import write_pack
 from tests.refusals import refused
+from tests.reward.test_dead_ends import LINGERING, trap
 
 EXAMPLE = (Path(__file__).parents[2] / "examples" / "program.py").read_text()
 PORT = replan.load_pack("port")
@@ -107,6 +109,17 @@ def test_the_function_takes_a_reward_and_the_budgets_as_far_as_the_seconds_go():
     assert result.by_budget == {0.1: 0.5, 0.3: 0.5, 1: 0.5, 3: 0.5}
 
 
+def test_a_dead_end_is_in_no_mean_of_the_function_or_of_a_run(tmp_path):
+    task, code = trap(), f"propose({LINGERING})"
+    write_pack(tmp_path / "trap.jsonl.gz", task.world, [task])
+    (tmp_path / "mine.py").write_text(code)
+    options = {"pack": tmp_path / "trap.jsonl.gz", "code_seconds": 0.1}
+    result = replan.run_program("rail", code, **options)
+    assert (result.tasks[0].reward, result.mean_reward, result.by_budget) == (None, None, {0.1: None})
+    run = replan.run_eval("rail", program=tmp_path / "mine.py", out=tmp_path / "run", **options)
+    assert (run.summary().dead_ends, run.summary().mean_reward) == (1, None)
+
+
 @pytest.mark.slow
 def test_on_a_live_task_each_budget_plays_on_from_its_own_past(tmp_path):
     """The late plan berths nobody before the news, so the good plan's later commits would leave ships out."""
@@ -171,5 +184,7 @@ def test_a_bad_choice_of_program_is_refused_before_a_run_is_made(code, given, tm
 def test_the_function_takes_source_and_only_options_that_it_knows():
     with refused("wrong_type"):
         tried(Path("mine.py"))
+    with refused("no_program"):
+        tried("```python\n```")
     with pytest.raises(replan.ReplanError, match="split"):
         tried("pass", splits="train")

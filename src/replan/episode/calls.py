@@ -27,14 +27,16 @@ NO_CALL = "Your reply called no tool. Call check_plan or submit_plan."
 
 _NOT_AN_OBJECT = 'The arguments must be one JSON object, as in {"plan":[...]}.'
 _NOT_A_REPLY = 'Reply with exactly one JSON object, as in {"tool":"check_plan","plan":[...]}.'
-_NO_CODE = 'run_python needs a program: Python as text, under the key "code".'
+_NO_CODE = 'run_python needs a program: Python as text, in one JSON object, as in {"code":"print(1)"}.'
 _NESTING = (dict, list)
 _TAKES_ARGUMENTS = ("check_plan", "submit_plan", "run_python")
 
 # What chat templates leave around a name: `functions.submit_plan:0`, `submit_plan<|channel|>commentary`.
 _NAME = re.compile(r"(?:\w+[.:])?([a-z_]+?)(?:commentary|analysis|json|:\d+)?(?:\s*<\|.*)?", re.DOTALL)
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
-_FENCED_CODE = re.compile(r"```\w*\r?\n(.*)```", re.DOTALL)
+_FENCED_CODE = re.compile(r"```[\w ]*\r?\n(.*)```", re.DOTALL)
+# Also in quotes or brackets, or under the key "plan": submitted as a plan, that would lose the episode.
+_PROPOSAL = re.compile(rf"\W*+(?:plan\W++)?{PROPOSED}\W*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Call:
 
     @property
     def names_the_proposal(self) -> bool:
-        return self.plan is not None and self.plan.strip('" \n').lower() == PROPOSED
+        return self.plan is not None and bool(_PROPOSAL.fullmatch(self.plan))
 
 
 class _Strict(dict[object, object]):
@@ -98,10 +100,9 @@ def read_call(name: object, arguments: object, tools: Collection[str], most_byte
     if tool not in _TAKES_ARGUMENTS:
         return Call(tool)
     try:
-        given = _arguments(arguments, most_bytes)
         if tool == "run_python":
-            return Call(tool, code=_code(given.get("code"), most_bytes))
-        return _with_plan(tool, given, most_bytes)
+            return Call(tool, code=_code(_arguments(arguments, most_bytes, _NO_CODE), most_bytes))
+        return _with_plan(tool, _arguments(arguments, most_bytes, _NOT_AN_OBJECT), most_bytes)
     except _MalformedError as error:
         return malformed(str(error), tool)
 
@@ -115,6 +116,12 @@ def read_reply(reply: object, tools: Collection[str], most_bytes: int) -> Call:
     if not isinstance(fields, dict) or fields.get("tool") in (None, ""):
         return malformed(_NOT_A_REPLY)
     return read_call(fields["tool"], fields, tools, most_bytes)
+
+
+def unfenced(code: str) -> str:
+    """A program without what a model or an editor has put round it."""
+    code = code.removeprefix("\ufeff")
+    return fenced[1] if (fenced := _FENCED_CODE.fullmatch(code.strip())) else code
 
 
 def too_deep(value: object, most: int = MAX_NESTING) -> bool:
@@ -133,14 +140,14 @@ def _reply_object(text: str, most_bytes: int) -> object:
     return _decode(answer, most_bytes) or (_decode(fenced[0], most_bytes) if len(fenced) == 1 else None)
 
 
-def _arguments(arguments: object, most_bytes: int) -> dict[object, object]:
+def _arguments(arguments: object, most_bytes: int, otherwise: str) -> dict[object, object]:
     if arguments is None or (isinstance(arguments, str) and not arguments.strip()):
         return {}
     for _ in range(2):  # some servers encode them twice
         if isinstance(arguments, str):
             arguments = _decode(arguments, most_bytes)
     if not isinstance(arguments, dict):
-        raise _MalformedError(_NOT_AN_OBJECT)
+        raise _MalformedError(otherwise)
     return arguments
 
 
@@ -159,11 +166,12 @@ def _with_plan(tool: str, arguments: dict[object, object], most_bytes: int) -> C
         raise _MalformedError(f"The plan is {shown(plan)} that JSON cannot hold.") from None
 
 
-def _code(code: object, most_bytes: int) -> str:
-    if not isinstance(code, str) or not code.strip():
+def _code(arguments: dict[object, object], most_bytes: int) -> str:
+    given = arguments.get("code")
+    code = unfenced(_bounded(given, most_bytes)) if isinstance(given, str) else ""
+    if not code.strip():
         raise _MalformedError(_NO_CODE)
-    code = _bounded(code, most_bytes).removeprefix("\ufeff")
-    return fenced[1] if (fenced := _FENCED_CODE.fullmatch(code.strip())) else code
+    return code
 
 
 def _bounded(text: str, most_bytes: int) -> str:

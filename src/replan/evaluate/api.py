@@ -171,7 +171,7 @@ def run_program(
 
     The result has `mean_reward`, `by_budget` (the same by code seconds) and `tasks`. Each of those has its
     `task_id`, `reward`, `by_budget`, `grade`, `output`, `end` and `seconds`. No failure of the program is
-    raised.
+    raised. At a dead end the reward is None, and the means leave it out.
 
     Parameters
     ----------

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from statistics import fmean
 
+from replan.episode.episode import Episode
 from replan.episode.options import EpisodeOptions
+from replan.evaluate.analysis.summary import mean
 from replan.evaluate.programs.trial import Trial
 from replan.grading.grade import Grade, Reward
 from replan.tasks.pack import Pack
@@ -14,8 +15,8 @@ from replan.tasks.pack import Pack
 @dataclass(frozen=True, kw_only=True)
 class TaskResult:
     task_id: str
-    reward: float
-    by_budget: dict[float, float]
+    reward: float | None  # None at a dead end
+    by_budget: dict[float, float | None]
     grade: Grade | None = field(repr=False)  # None if nothing was proposed
     output: str  # of every stage, with any traceback
     end: str  # how the program ended in its last stage
@@ -24,8 +25,8 @@ class TaskResult:
 
 @dataclass(frozen=True, kw_only=True)
 class ProgramResult:
-    mean_reward: float
-    by_budget: dict[float, float]  # the mean reward, by code seconds
+    mean_reward: float | None  # None if every task came to a dead end
+    by_budget: dict[float, float | None]  # the mean reward, by code seconds
     tasks: list[TaskResult] = field(repr=False)
 
 
@@ -37,8 +38,8 @@ def try_program(
         episode = trial.play(trial.run)
         return TaskResult(
             task_id=task_id,
-            reward=episode.reward,
-            by_budget={budget: (other or episode).reward for budget, other in trial.at_budgets()},
+            reward=_earned(episode),
+            by_budget={budget: _earned(other or episode) for budget, other in trial.at_budgets()},
             grade=episode.grade,
             output="\n".join(outcome.output for outcome in trial.outcomes),
             end=trial.outcomes[-1].end,
@@ -49,9 +50,15 @@ def try_program(
         return _together(list(threads.map(tried, tasks.ids())))
 
 
+def _earned(episode: Episode) -> float | None:
+    return None if episode.dead_end else episode.reward
+
+
 def _together(tasks: Sequence[TaskResult]) -> ProgramResult:
+    """As in a run's summary, a task that came to a dead end is in no mean."""
+    scored = [task for task in tasks if task.reward is not None]
     return ProgramResult(
-        mean_reward=fmean(task.reward for task in tasks),
-        by_budget={budget: fmean(task.by_budget[budget] for task in tasks) for budget in tasks[0].by_budget},
+        mean_reward=mean(task.reward for task in scored),
+        by_budget={budget: mean(task.by_budget[budget] for task in scored) for budget in tasks[0].by_budget},
         tasks=list(tasks),
     )

@@ -8,7 +8,7 @@ from typing import Any
 from replan import sandbox
 from replan.core.errors import ReplanError, require_type
 from replan.core.task import Task
-from replan.episode.calls import PROPOSED
+from replan.episode.calls import PROPOSED, unfenced
 from replan.episode.episode import Episode
 from replan.episode.options import EpisodeOptions
 from replan.episode.programs import Sandbox
@@ -21,11 +21,12 @@ MAX_PROGRAM_BYTES = 500_000  # so that it fits in a call, however much of it JSO
 def checked_source(code: str) -> str:
     """The same text however its file was saved, since compiling it is on the meter too."""
     require_type(code, str, "code", "a program's source, as text")
-    if not code.strip():
+    code = code.removeprefix("\ufeff").replace("\r\n", "\n")
+    if not unfenced(code).strip():
         raise ReplanError("The program is empty.", "no_program")
     if len(code.encode(errors="replace")) > MAX_PROGRAM_BYTES:
         raise ReplanError(f"A program has at most {MAX_PROGRAM_BYTES:,} bytes.", "too_large")
-    return code.removeprefix("\ufeff").replace("\r\n", "\n")
+    return code
 
 
 def next_call(episode: Episode, code: str) -> tuple[str, dict[str, str]] | None:
