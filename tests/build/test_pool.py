@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import wait
 
 import psutil
 import pytest
@@ -36,6 +37,18 @@ def test_one_worker_serves_a_quiet_pool_outlives_a_refusal_and_is_replaced_if_it
         os.kill(first, signal.SIGKILL)
         second = pool.submit(os.getpid).result()
     assert (second != first, losses, psutil.pid_exists(second)) == (True, [1], False)
+
+
+def test_workers_that_died_idle_are_not_held_against_the_next_job(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with Pool(3) as pool:
+        held = [pool.submit(os.open, pipe, os.O_RDONLY) for _ in range(3)]  # each waits for a writer
+        wait_until(lambda: len(pool._workers) == 3, "three workers")
+        with pipe.open("w"):
+            wait(held)
+        for worker in pool._workers:
+            worker.end()
+        assert pool.submit(abs, -1).result() == 1
 
 
 def test_a_job_or_an_outcome_that_cannot_travel_fails_alone():

@@ -105,8 +105,8 @@ class Pool:
 
     def _run(self, function: Callable[..., R], *arguments: object) -> R:
         job = pickle.dumps((function, arguments))
-        for _ in range(_ATTEMPTS):
-            worker = self._take_worker()
+        for attempt in range(_ATTEMPTS):
+            worker = self._take_worker(new=attempt > 0)  # what killed one may have killed the idle ones too
             if outcome := worker.do(job):
                 self._idle.append(worker)
                 result, error = pickle.loads(outcome)
@@ -121,11 +121,11 @@ class Pool:
             f"{_ATTEMPTS} workers in a row died on one job, perhaps for lack of memory.", "worker_lost"
         )
 
-    def _take_worker(self) -> Worker:
+    def _take_worker(self, new: bool) -> Worker:
         with self._lock:
             if self._closed:
                 raise _stopped()
-            if self._idle:
+            if self._idle and not new:
                 return self._idle.pop()
             self._workers.add(worker := Worker(self._nice))
             return worker
