@@ -6,7 +6,9 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
+import filelock
 import pytest
 from msgspec.structs import replace
 
@@ -115,6 +117,11 @@ def test_a_disk_that_takes_nothing_loses_no_task(proves, empty_cache, monkeypatc
     empty_cache.touch()  # no folder can be made here, even by root
     assert proves(FIRST)
     assert cache.generated(WORLD, FIRST) is cache.generated(WORLD, FIRST)
+
+
+def test_a_disk_without_locks_still_keeps_tasks(proves, monkeypatch):
+    monkeypatch.setattr(filelock.FileLock, "acquire", mock.Mock(side_effect=NotImplementedError))
+    assert [proves(FIRST), proves(FIRST)] == [True, False]
 
 
 def test_a_refusal_leaves_nothing_behind(empty_cache):

@@ -137,7 +137,7 @@ def _alone(path: Path) -> Iterator[None]:
     """Keep others from making the same entry. The system frees the lock of a process that is killed."""
     lock = path.with_suffix(".lock")
     with ExitStack() as stack:
-        with suppress(OSError):
+        with suppress(OSError, NotImplementedError):  # the second is an older filelock's, without flock
             stack.enter_context(filelock.FileLock(lock, timeout=_PATIENCE))
         try:
             yield
