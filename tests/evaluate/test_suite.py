@@ -83,6 +83,15 @@ def test_one_command_writes_a_result_that_has_no_plan(cli, greedy, tmp_path):
     assert "is not a run" in cli("board", greedy.folder / "run.json").error
 
 
+@pytest.mark.parametrize("rewards", [[], [85], [-1]])
+def test_a_result_with_no_tasks_or_an_impossible_reward_is_not_ranked(tmp_path, rewards):
+    result = json.loads((SHIPPED / "empty.json").read_text())
+    result["tasks"] = [result["tasks"][0] | {"reward": it} for it in rewards]
+    (path := tmp_path / "edited.json").write_text(json.dumps(result))
+    with refused("no_run"):
+        read_result(path)
+
+
 def test_a_result_of_the_whole_suite_also_meets_those_of_the_quick_one(greedy):
     tables = standings([read_result(SHIPPED / "empty.json")], [result_of(greedy)])
     assert [(it.tasks, "mine" in [row.name for row in it.rows]) for it in tables] == [

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from replan.core.errors import ReplanError
 from replan.episode.options import EpisodeOptions
@@ -21,6 +22,8 @@ SHIPPED = PROJECT / "results"
 
 _KINDS = {"policy": "built-in policy", "agent": "outside agent", "program": "program"}
 
+Share = Annotated[float, Meta(ge=0, le=1)]
+
 
 class TaskResult(Struct, frozen=True, kw_only=True):
     """Means over a task's rollouts. They are None if each met a dead end."""
@@ -30,8 +33,8 @@ class TaskResult(Struct, frozen=True, kw_only=True):
     part: str
     level: int | None
     group: str  # tasks that share one are not independent
-    reward: float | None
-    legal: float | None
+    reward: Share | None
+    legal: Share | None
     input_tokens: int  # in all
     output_tokens: int
 
@@ -50,7 +53,7 @@ class Result(Struct, frozen=True, kw_only=True):
     options: EpisodeOptions
     sampling: Sampling
     rollouts: int
-    tasks: list[TaskResult]
+    tasks: Annotated[list[TaskResult], Meta(min_length=1)]
 
 
 class _Format(Struct):
