@@ -120,6 +120,7 @@ def test_a_plan_comes_as_an_argument_a_file_or_standard_input(cli, start, out, t
     piped(monkeypatch, b"")
     for slip in (["submit_plan"], ["submit_plan", "plan.jsn"], ["submit", "[]"], ["run_python", "1"]):
         assert cli("play", out, *slip).error
+    assert "needs its plan" in cli("play", out, "submit_plan", "").error  # as from an unset variable
     assert "21 calls" in cli("play", out).out
 
 

@@ -130,7 +130,7 @@ def _arguments(tool: Tool, argument: str) -> object:
 def _names_a_file(key: str, argument: str) -> bool:
     """A mistyped name counts too, and is refused: as a plan, it would lose the episode."""
     if key == "plan":
-        return argument != PROPOSED and not argument.lstrip().startswith(("[", "{", '"', "`"))
+        return argument not in ("", PROPOSED) and not argument.lstrip().startswith(("[", "{", '"', "`"))
     # Path.is_file raises for a name that is too long.
     return os.path.isfile(argument) or bool(re.fullmatch(r"\S+\.py", argument))  # noqa: PTH113
 
