@@ -29,3 +29,5 @@ python3 -m venv --without-pip "$venv"
 "$scratch/tools/bin/uv" pip install --python "$venv" --no-cache --compile-bytecode \
     --constraints "$scratch/constraints.txt" --overrides "$scratch/overrides.txt" \
     --excludes "$scratch/excludes.txt" "${source}[serve,code]"
+# Without its runtime, the sandbox's interpreter would be 5 MB for nothing.
+if grep -qx wasmtime "$scratch/excludes.txt"; then rm "$venv"/lib/*/site-packages/replan/sandbox/guest.wasm.xz; fi
