@@ -161,6 +161,11 @@ class Soak:
         await asyncio.gather(self.http.aclose(), *(socket.close() for socket in self.silent))
 
 
+def is_flat(marks):
+    """Whether the second half adds under 5%. One mark alone may catch a program running."""
+    return min(marks[-2:]) < 1.05 * min(marks[: MARKS // 2][-2:])
+
+
 def main():
     given = load.arguments(__doc__, episodes=200_000, tasks=200, sessions=32, idle_timeout=15.0)
     scripts = {world: scripts_of(world, given.tasks) for world in WORLDS}
@@ -178,13 +183,13 @@ def main():
     print(
         "ms of CPU an episode, in the client, server and workers:", *(f"{1000 * s / total:.2f}" for s in cpu)
     )
-    in_all = [sum(processes) for processes in soak.memory]
-    halfway, last = min(in_all[: MARKS // 2][-2:]), min(in_all[-2:])  # a mark may catch a program running
+    of_server, of_workers = [it[0] for it in soak.memory], [sum(it[1:]) for it in soak.memory]
     load.conclude(
         every_answer_and_grade_as_in_process=not soak.outcomes["wrong"],
         every_episode_counted=ends == {"submitted": played, "abandoned": total - played},
         no_error_in_the_log=quiet,
-        second_half_adds_under_5_percent_of_memory=last < 1.05 * halfway,
+        the_servers_memory_is_flat=is_flat(of_server),
+        the_workers_memory_is_flat=is_flat(of_workers),
     )
 
 
