@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -19,7 +18,6 @@ from tests.command_line import cli  # noqa: F401
 from tests.evaluate.stand_in import calling, standing_in
 from tests.network.corridors import convoy, write_json
 from tests.network.passing_loop import passing_loop
-from tests.refusals import refused
 
 STORED = Path(__file__).with_name("pack-format-3.jsonl.gz")  # `imported(folder, line=(3, 2))`
 RECORD, EQUAL, WORSE = (convoy(3, 2, headway) for headway in (10, 20, 30))
@@ -107,13 +105,8 @@ def test_the_viewer_marks_its_rows_in_the_task_list_and_in_watch(task):
     assert row["best_known"]
 
 
-def test_large_is_a_held_out_split_once_its_file_is_there(task, tmp_path, monkeypatch):
-    monkeypatch.setattr(WORLD, "pack_path", Path(shutil.copy(STORED, tmp_path / "tasks.jsonl.gz")))
-    large = replan.Task(WORLD, replace(task.public, task_id="big", split="large"), task.reference)
-    write_pack(tmp_path / "large.jsonl.gz", WORLD, [large])
+def test_large_is_left_out_unless_it_is_named_and_its_scores_say_best_known(tmp_path):
     pack = replan.load_pack("network")
-    assert (pack.ids(), pack.ids("large"), pack["big"].held_out) == (["line"], ["big"], True)
-    with refused("too_long"):
-        replan.Episode(pack["big"])
-    run = replan.run_eval("network", "optimum", split="large", out=tmp_path / "run")
+    assert not set(pack.ids("large")) & set(pack.ids())
+    run = replan.run_eval("network", "optimum", split="large", limit=1, out=tmp_path / "run")
     assert (run.summary().mean_reward, run.summary().best_known) == (1, 1)

@@ -53,6 +53,19 @@ def test_tasks_are_drawn_and_proven_again_from_their_ids(pack):
         assert replan.solve(task).cost == task.reference.optimal_cost
 
 
+@pytest.mark.slow
+def test_large_has_thirty_held_out_tasks_whose_references_get_their_costs(pack):
+    tasks = tasks_of(pack, "large")
+    assert len(tasks) == 30
+    for task in tasks:
+        best = task.reference
+        assert 30 <= WORLD.size(task.public) <= 400
+        assert (task.held_out, best.proven) == (True, False)
+        assert best.least_cost < replan.grade(task, best.optimal_plan).cost == best.optimal_cost
+        with refused("too_long"):
+            replan.Episode(task)
+
+
 def test_a_record_or_held_out_weeks_are_refused(tmp_path):
     for options in {"record": tmp_path}, {"held_out": (3,)}:
         with refused("clashing_options"):

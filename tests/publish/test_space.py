@@ -59,7 +59,7 @@ def test_a_space_holds_no_plan_of_a_held_out_task(space):
                 assert [
                     key for key, value in row["reference"].items() if isinstance(value, list) and value
                 ] == []
-    assert held_out == {"eval", "unseen", "hard", "live"}
+    assert held_out == {"eval", "unseen", "hard", "live", "large"}
 
 
 @pytest.mark.slow

@@ -38,7 +38,7 @@ def suite_packs(*, code: bool, quick: bool = False) -> Sequence[Pack]:
         _pack(part, world, few if quick else many)
         for part, worlds in _COUNTS.items()
         for world, (many, few) in worlds.items()
-        if part != "large" or (code and part in load_pack(world).splits)
+        if code or part != "large"
     ]
 
 
