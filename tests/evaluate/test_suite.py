@@ -37,7 +37,9 @@ def test_the_suite_keeps_its_tasks():
     assert (
         hashlib.sha256(" ".join(ids(code=False, quick=True)).encode()).hexdigest()[:16] == "f3e47dd671ef78d0"
     )
-    assert set(ids(code=False, quick=True)) < set(ids(code=False)) <= set(ids(code=True))
+    assert set(ids(code=False, quick=True)) < set(ids(code=False)) < set(ids(code=True))
+    large = suite_packs(code=True)[-1].ids()
+    assert hashlib.sha256(" ".join(large).encode()).hexdigest()[:16] == "919dfe68e58ddbb5"
 
 
 def test_it_ends_with_one_score_and_a_row_for_each_part(greedy):
