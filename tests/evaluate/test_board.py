@@ -6,8 +6,10 @@ import pytest
 import replan
 from replan.episode.policies import played
 from replan.evaluate.analysis.calibration import calibrate
+from replan.evaluate.analysis.comparison import compare
 from replan.evaluate.run.folder import RunFolder
 from tests.evaluate.stand_in import Fail, calling
+from tests.refusals import refused
 
 
 @pytest.fixture
@@ -162,3 +164,13 @@ def test_runs_with_code_or_other_code_seconds_are_neither_ranked_nor_compared_to
     assert len(rows(cli("board", plain, ten, one, "--json"))) == 3
     for other in (plain, one):
         assert "code seconds" in cli("board", ten, other, "--compare").error
+
+
+def test_runs_in_different_sandboxes_are_neither_ranked_nor_compared_together(cli, run):
+    old, new = (run("empty", "--code", name=name) for name in ("old", "new"))
+    edit(old / "run.json", sandbox="guest 0, wasmtime 1.0.0")
+    board = cli("board", old, new, "--json").json
+    assert len(board["leagues"]) == 2
+    assert "differ in sandbox: 'guest 0, wasmtime 1.0.0' for empty (old)" in board["differences"][0]
+    with refused("not_comparable"):
+        compare(*map(replan.load_run, (old, new)))

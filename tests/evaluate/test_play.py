@@ -109,6 +109,18 @@ def test_a_pack_that_changes_during_play_is_refused(cli, out, two, tmp_path):
         AgentRun(out)
 
 
+@pytest.mark.parametrize(
+    ("name", "value"), [("replan.sandbox.guest.runtime", lambda: "another"), ("replan.evaluate.run.resuming.CODE_REVISION", 99)]
+)
+def test_code_play_does_not_go_on_in_another_sandbox_or_with_another_prompt(
+    start, out, monkeypatch, name, value
+):
+    start("--code")
+    monkeypatch.setattr(name, value)
+    with refused("other_run"):
+        AgentRun(out)
+
+
 def test_a_plan_comes_as_an_argument_a_file_or_standard_input(cli, start, out, task, tmp_path, monkeypatch):
     start()
     text = json.dumps({"plan": task.reference.optimal_plan}, indent=1).replace("\n", "\r\n")

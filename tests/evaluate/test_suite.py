@@ -7,13 +7,16 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
+from msgspec.structs import replace
 
 import replan
+from replan.episode.policies import played
 from replan.evaluate.analysis.result import SHIPPED, read_result, result_of, shipped_results
 from replan.evaluate.analysis.standings import standings
 from replan.evaluate.render.pages import Pages
 from replan.evaluate.run.resuming import versions
 from replan.evaluate.suite.parts import part_of, suite_packs
+from replan.sandbox import runtime
 from replan.tasks.task_line import encode_task
 from tests.evaluate.stand_in import OUTPUT_TOKENS, Fail, calling
 from tests.refusals import refused
@@ -107,8 +110,29 @@ def test_the_shipped_results_are_of_todays_suite():
     assert {"empty", "greedy", "search"} <= {it.name for it in results}
     for it in results:
         code = it.options.code
-        assert it.pack_checksum == versions(suite_packs(code=code)).pack_checksum, it.name
+        today = versions(suite_packs(code=code), code=code)
+        assert (it.pack_checksum, it.rules_version) == (today.pack_checksum, today.rules_version), it.name
+        assert it.sandbox == (runtime() if code else None), it.name
         assert [task.id for task in it.tasks] in (ids(code=code), ids(code=code, quick=True)), it.name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "result", [it for it in shipped_results() if it.kind == "built-in policy"], ids=lambda it: it.name
+)
+def test_a_policy_still_earns_its_shipped_result(result):
+    """If not, run tools/results.py. A reward between 0 and 1 is the likeliest to move with the policy."""
+    tasks = {task.id: task for pack in suite_packs(code=result.options.code) for task in pack}
+    for world in ("rail", "port", "network"):
+        own = [it for it in result.tasks if it.world == world and it.part in ("eval", "live")]
+        for shipped in sorted(own, key=lambda it: it.reward in (0, 1, None))[:3]:
+            assert played(tasks[shipped.id], result.model).reward == pytest.approx(shipped.reward), shipped.id
+
+
+def test_results_from_different_sandboxes_are_ranked_apart(greedy):
+    mine, same, other = (replace(result_of(greedy), name=it, sandbox=it[0]) for it in ("a1", "a2", "b1"))
+    tables = standings([mine], [same, other])
+    assert [[row.name for row in it.rows] for it in tables] == [["a1", "a2"], ["b1"]]
 
 
 def test_the_first_formats_of_a_result_and_of_an_agents_run_of_the_suite_open():

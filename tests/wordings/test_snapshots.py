@@ -4,12 +4,14 @@ python -m tests.wordings.test_snapshots
 """
 
 import hashlib
-from itertools import starmap
+import json
 from pathlib import Path
 
 import pytest
 
 import replan
+from replan.integrations.verl import single_turn_prompt
+from replan.sandbox import Outcome
 from tests.network.passing_loop import passing_loop
 
 WORLDS = ("rail", "port")
@@ -26,17 +28,39 @@ def sample(world, live):
     return pack[min(pack.ids("live"), key=lambda it: pack.outline(it)[1]) if live else pack.ids("starter")[0]]
 
 
-def path(task):
-    name = f"{task.world.name}{'-live' * task.live}-{task.prompt_version}.txt"
+def path(task, code):
+    version = replan.Episode(task, code=code).prompt_version
+    name = f"{task.world.name}{'-live' * task.live}{'-code' * code}-{version}.txt"
     return Path(__file__).parent / "snapshots" / name
 
 
-def snapshot(task):
+def snapshot(task, code):
+    texts = code_texts(task) if code else plain_texts(task)
+    return "".join(f"======== {name}\n{text}\n" for name, text in texts.items())
+
+
+def plain_texts(task):
     """The prompt in every wording, and the answers to a check and a submit."""
     texts = {name: replan.Episode(task, wording=name).prompt for name in ["default", *task.world.wordings()]}
     episode, plan = replan.Episode(task), (task.reference.replanner or [task.reference.optimal_plan])[0]
-    texts |= {"check": episode.check([]).text, "submit": episode.submit(plan).text}
-    return "".join(f"======== {name}\n{text}\n" for name, text in texts.items())
+    return texts | {"check": episode.check([]).text, "submit": episode.submit(plan).text}
+
+
+def code_texts(task):
+    """What only code play reads, without the rules and the situation. Its version rises by CODE_REVISION."""
+    tools, arena = (
+        replan.Episode(task, style=it, code=True, sandbox=lambda _: Outcome("42", "done", 0.5, "[]"))
+        for it in ("tools", "arena")
+    )
+    rules, _, own = tools.instructions.partition("Test drafts with")
+    texts = {"prompt": own, "tools": json.dumps(replan.tools(task.world.name, code=True))}
+    texts["arena"] = arena.instructions.removeprefix(rules).partition("\n\n")[0]
+    texts["answers"] = "\n".join(it.run_python("print(42)").text for it in (tools, arena))
+    if not task.live:
+        texts["one reply"] = single_turn_prompt(tools).removeprefix(rules).partition("\n\n")[0]
+    if task.world.has("too_long"):
+        texts["summary"] = task.world.summary_text(task.public)
+    return texts
 
 
 def digest(pack):
@@ -45,10 +69,11 @@ def digest(pack):
     return hashlib.sha256("".join(prompts).encode()).hexdigest()[:16]
 
 
+@pytest.mark.parametrize("code", [False, True])
 @pytest.mark.parametrize(("world", "live"), SAMPLES)
-def test_the_prompts_are_those_of_their_version(world, live):
+def test_the_prompts_are_those_of_their_version(world, live, code):
     task = sample(world, live)
-    assert snapshot(task) == path(task).read_text(encoding="utf-8")
+    assert snapshot(task, code) == path(task, code).read_text(encoding="utf-8")
 
 
 @pytest.mark.slow
@@ -58,5 +83,6 @@ def test_ordinary_tasks_keep_their_default_prompts(world):
 
 
 if __name__ == "__main__":
-    for each in starmap(sample, SAMPLES):
-        path(each).write_text(snapshot(each), encoding="utf-8")
+    for each in (sample(*it) for it in SAMPLES):
+        for with_code in (False, True):
+            path(each, with_code).write_text(snapshot(each, with_code), encoding="utf-8")

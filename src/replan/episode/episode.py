@@ -10,7 +10,7 @@ from replan.core.verdict import Verdict
 from replan.core.wording import DEFAULT, Detail
 from replan.episode.calls import CUT_OFF, Call, Refusal, malformed, read_call
 from replan.episode.options import CODE_SECONDS, EpisodeOptions, Style
-from replan.episode.programs import Programs, Sandbox, code_text
+from replan.episode.programs import CODE_REVISION, Programs, Sandbox, code_text
 from replan.episode.styles import STYLES, Left
 from replan.episode.submission import Submission, broken_off, graded
 from replan.episode.wordings import require_prompt, situation_text, wording_of, wordings
@@ -168,6 +168,11 @@ class Episode:
     def prompt(self) -> str:
         """The first message for the model: the instructions and the situation."""
         return f"{self.instructions}\n\n{self.situation}"
+
+    @property
+    def prompt_version(self) -> int:
+        """The task's, and with code the revisions of what only code play reads."""
+        return self.task.prompt_version + CODE_REVISION * self.options.code
 
     @property
     def stage(self) -> int:

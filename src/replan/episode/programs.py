@@ -12,6 +12,8 @@ from replan.sandbox import MEMORY_MB, MODULES, Outcome, Program
 
 Sandbox = Callable[[Program], Outcome]
 
+CODE_REVISION = 0  # added to the prompt's version. It goes up with any change to what only code play reads
+
 _NOTHING_PROPOSED = "No program has proposed a plan. Call propose(plan) in run_python, or give the plan here."
 
 

@@ -203,7 +203,7 @@ def _register(world: str) -> None:
             solver=play(world, pack, settings),
             scorer=[episode_reward(), *yardstick],
             config=GenerateConfig(system_message=system),
-            version=f"{chosen.world.rules_version}.{max(each.task.prompt_version for each in episodes)}",
+            version=f"{chosen.world.rules_version}.{max(each.prompt_version for each in episodes)}",
             metadata={"pack_checksum": source_checksum(chosen)},
         )
 

@@ -83,7 +83,7 @@ def rank(runs: Sequence[GradedRun], results: Sequence[Result] = ()) -> Board:
     leagues: dict[object, dict[int, GradedRun]] = defaultdict(dict)
     for position, run in enumerate(runs):
         made, prompts = run.header, tuple(run.summary().prompt_versions)
-        game = (made.world, made.pack_checksum, made.rules_version, prompts, _options(run))
+        game = (made.world, made.pack_checksum, made.rules_version, prompts, _options(run), made.sandbox)
         leagues[game, frozenset(made.tasks)][position] = run
     said = []
     for world in dict.fromkeys(run.header.world for run in runs):
@@ -91,7 +91,8 @@ def rank(runs: Sequence[GradedRun], results: Sequence[Result] = ()) -> Board:
         said += differences(rivals, run_names(rivals), GAME)
     if len({run.header.world for run in runs}) < len(leagues):
         said.append(
-            "Runs are ranked together only if they have the same pack, tasks, prompt and episode options."
+            "Runs are ranked together only if they have the same pack, tasks, prompt, episode options and "
+            "sandbox."
         )
     own = [
         result_of(run, name)
@@ -100,7 +101,7 @@ def rank(runs: Sequence[GradedRun], results: Sequence[Result] = ()) -> Board:
     ]
     tables = standings(own, results)
     if own and not tables:
-        said.append("No result that ships has the same tasks, reward and code seconds. See --reward.")
+        said.append("No result that ships has the same tasks, reward, code seconds and sandbox. See --reward.")
     return Board(leagues=list(map(_league, leagues.values())), differences=said, standings=tables)
 
 

@@ -14,7 +14,7 @@ from replan.evaluate.analysis.intervals import Interval, p_value, paired_interva
 from replan.evaluate.run.log import Sampling, brief, settings
 
 SAMPLING = Sampling.__struct_fields__
-GAME = (*(option.name for option in fields(EpisodeOptions)), "prompt_version", "rules_version")
+GAME = (*(option.name for option in fields(EpisodeOptions)), "prompt_version", "rules_version", "sandbox")
 
 
 class Pair(Struct, frozen=True, kw_only=True):
@@ -42,6 +42,8 @@ def why_not_comparable(first: GradedRun, second: GradedRun) -> str | None:
     """Any two runs whose rewards mean the same can be compared, such as one model with different limits."""
     if len({(run.header.options.code, run.header.options.code_seconds) for run in (first, second)}) > 1:
         return "Two runs can be compared only if both are without code, or both have the same code seconds."
+    if first.header.sandbox != second.header.sandbox:
+        return "The two runs have different sandboxes, in which a code second does not go equally far."
     if (first.header.pack_checksum, first.reward) != (second.header.pack_checksum, second.reward):
         return "Two runs can be compared only if they have the same pack and the same reward (see --reward)."
     if not first.results.means.keys() & second.results.means.keys():
@@ -79,13 +81,13 @@ def compare(first: GradedRun, second: GradedRun, names: Sequence[str] = ()) -> C
 
 
 def differences(runs: Sequence[GradedRun], names: Sequence[str], among: Collection[str]) -> list[str]:
-    """A sentence for each of these settings that the runs do not share. Only a model has sampling."""
-    each = [(name, run.header.endpoint, _settings(run)) for name, run in zip(names, runs, strict=True)]
+    """A sentence for each of these settings in which the runs that have it differ."""
+    each = list(zip(names, map(_settings, runs), strict=True))
     said = []
     for setting in among:
         holders: dict[str, tuple[str, list[str]]] = {}  # two long values may begin alike
-        for name, endpoint, values in each:
-            if endpoint or setting not in SAMPLING:
+        for name, values in each:
+            if setting in values:
                 holders.setdefault(repr(values[setting]), (brief(values[setting]), []))[1].append(name)
         if len(holders) > 1:
             parts = "; ".join(f"{value} for {', '.join(named)}" for value, named in holders.values())
@@ -94,5 +96,8 @@ def differences(runs: Sequence[GradedRun], names: Sequence[str], among: Collecti
 
 
 def _settings(run: GradedRun) -> dict[str, object]:
-    versions = "+".join(map(str, run.summary().prompt_versions))
-    return settings(run.header) | {"reward": run.reward, "prompt_version": versions}
+    """Only a model has sampling, and only code play a sandbox."""
+    header, versions = run.header, "+".join(map(str, run.summary().prompt_versions))
+    lacks = [*(() if header.endpoint else SAMPLING), *(() if header.sandbox else ["sandbox"])]
+    values = settings(header) | {"reward": run.reward, "prompt_version": versions}
+    return {name: value for name, value in values.items() if name not in lacks}

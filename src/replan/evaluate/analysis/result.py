@@ -48,6 +48,7 @@ class Result(Struct, frozen=True, kw_only=True):
     pack_checksum: str
     rules_version: int
     prompt_version: int
+    sandbox: str | None = None  # with code
     package_version: str
     started: str
     options: EpisodeOptions
@@ -75,6 +76,7 @@ def result_of(run: GradedRun, name: str | None = None) -> Result:
         pack_checksum=header.pack_checksum,
         rules_version=header.rules_version,
         prompt_version=header.prompt_version,
+        sandbox=header.sandbox,
         package_version=header.package_version,
         started=header.started,
         options=replace(header.options, reward=run.reward),

@@ -28,7 +28,7 @@ class Standing(Struct, frozen=True, kw_only=True):
 
 
 class Standings(Struct, frozen=True, kw_only=True):
-    """Players with the same reward and code seconds, on tasks that they have all played."""
+    """Players with the same reward, code seconds and sandbox, on tasks that they have all played."""
 
     suite: str
     tasks: int
@@ -88,8 +88,8 @@ def _rewards(result: Result, ids: Set[str]) -> dict[TaskResult, float]:
 
 
 def _game(result: Result) -> object:
-    options = result.options
-    return result.pack_checksum, result.rules_version, options.reward, options.code, options.code_seconds
+    code = (result.options.code, result.options.code_seconds, result.sandbox)
+    return result.pack_checksum, result.rules_version, result.options.reward, code
 
 
 def _ids(result: Result) -> frozenset[str]:

@@ -25,7 +25,7 @@ from replan.evaluate.run.log import AGENT, RUN_FORMAT, Header, Sampling
 from replan.evaluate.run.provenance import package_commit
 from replan.evaluate.run.resuming import join, versions
 from replan.evaluate.suite import parts as suite
-from replan.sandbox import require_sandbox, runtime
+from replan.sandbox import require_sandbox
 from replan.tasks.loading import world_pack
 from replan.tasks.pack import Pack
 from replan.tasks.selection import Selection
@@ -96,12 +96,11 @@ def new_header(
         provider="policy",
         sampling=Sampling(),
         options=replace(options, max_checks=options.checks, max_calls=options.calls),
-        **versions(packs)._asdict(),
+        **versions(packs, code=options.code)._asdict(),
         package_version=__version__,
         package_commit=package_commit(),
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         server=public_url(url) if url else None,
-        sandbox=runtime() if options.code else None,
         rollouts=rollouts,
         tasks=[task_id for pack in packs for task_id in pack.ids()],
     )

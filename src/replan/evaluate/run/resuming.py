@@ -10,11 +10,13 @@ import filelock
 from msgspec.structs import replace
 
 from replan.core.errors import ReplanError
+from replan.episode.programs import CODE_REVISION
 from replan.evaluate.run.folder import EPISODES, HEADER, RunFolder, encoded
 from replan.evaluate.run.log import AGENT, Header, brief, settings
 from replan.evaluate.run.tasks import TASKS, gather, readable, write_tasks
 from replan.evaluate.suite import parts as suite
 from replan.files.writing import write_whole
+from replan.sandbox import runtime
 from replan.tasks.pack import Pack, source_checksum
 
 _LOCK = ".lock"
@@ -32,15 +34,18 @@ class Versions(NamedTuple):
     pack_checksum: str
     rules_version: int
     prompt_version: int
+    sandbox: str | None
 
 
-def versions(packs: Sequence[Pack]) -> Versions:
+def versions(packs: Sequence[Pack], *, code: bool = False) -> Versions:
     worlds = {pack.world.name: pack.world for pack in packs}.values()
     live = {pack.world.name for pack in packs if any(map(pack.is_live, pack.ids()))}
+    prompts = (max(it.prompt_version, it.live().prompt_version if it.name in live else 0) for it in worlds)
     return Versions(
         source_checksum(packs[0]) if len(packs) == 1 else suite.checksum(packs),
         sum(world.rules_version for world in worlds),
-        sum(max(it.prompt_version, it.live().prompt_version if it.name in live else 0) for it in worlds),
+        sum(prompts) + CODE_REVISION * code,
+        runtime() if code else None,
     )
 
 
@@ -88,9 +93,10 @@ def join(folder: Path, header: Header) -> None:
 def require_same_game(run: RunFolder) -> None:
     """For a run that each command opens afresh, perhaps after an upgrade or a change to its pack."""
     header = run.header
-    if versions(run.packs) != (header.pack_checksum, header.rules_version, header.prompt_version):
+    today = versions(run.packs, code=header.options.code)._asdict()
+    if changed := [name.replace("_", " ") for name, value in today.items() if value != getattr(header, name)]:
         raise ReplanError(
-            f"The pack, the rules or the prompt have changed since {run.folder} was started, with replan "
+            f"The {' and the '.join(changed)} changed after {run.folder} was started, with replan "
             f"{header.package_version}.",
             "other_run",
         )

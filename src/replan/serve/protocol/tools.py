@@ -108,7 +108,7 @@ class ToolsEnvironment(PlanEnvironment):
             "max_checks": episode.options.checks,
             "max_calls": episode.options.calls,
             "tools": list(tools_of(episode.options)),
-            "prompt_version": task.prompt_version,
+            "prompt_version": episode.prompt_version,
             "viewer_url": f"{current_prefix.get()}/viewer/#/task/{task.world.name}/{quote(task.id, safe='')}",
         }
         if episode.options.wording != DEFAULT:
