@@ -193,3 +193,11 @@ def test_a_shortened_prompt_is_an_error_in_new_runs_and_old(play, task, out, cou
     )
     assert [(row["end"], row["shortened"]) for row in replan.load_run(out).rows()] == [("error", True)]
     assert play([calling("submit_plan", task.reference.optimal_plan)]).json["mean_reward"] == 1
+
+
+def test_the_report_has_words_where_the_code_has_names(cli, out):
+    replan.run_eval("rail", "empty", limit=6, out=out)
+    [report], text = cli("report", out, "--json").json["runs"], cli("report", out).out
+    assert {loss["cause"]: loss["words"] for loss in report["losses"]}["single_track"] == "single track"
+    assert ("single track" in text, "closure" in text) == (True, True)
+    assert "_" not in text.replace(str(out), "")

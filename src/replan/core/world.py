@@ -149,7 +149,7 @@ class World(WireNames, ABC, Generic[T, V]):
         return f"`task` has these keys: {', '.join(self.task_json(task))}."
 
     def disruptions(self, task: T) -> Sequence[str]:
-        """The kinds of disruption in the task, each once, for reports."""
+        """The kinds of disruption in the task, each once, in the words that reports show."""
         return ()
 
     def long_names(self, task: T) -> Mapping[str, str]:

@@ -1,9 +1,9 @@
 /** Where the reward went, in all and on each slice of the tasks. */
 import type { ComponentChildren } from "preact";
-import { capital, number, spaced } from "../format";
+import { capital, number } from "../format";
 import type { EpisodeKey, Loss, RunReport } from "../generated/board";
 import { Card, Figures } from "./parts";
-import { DISRUPTIONS, KINDS, mean, share } from "./words";
+import { KINDS, mean, share } from "./words";
 
 export type Open = (episode: EpisodeKey, label?: string) => ComponentChildren;
 
@@ -34,7 +34,7 @@ export function Losses({ report: { summary, losses }, open }: { report: RunRepor
             <span key="kind" class={`kind ${loss.kind}`}>
               {KINDS[loss.kind]}
             </span>,
-            spaced(loss.cause),
+            loss.words,
             open(loss.example),
             mean(loss.lost),
             share(loss.share),
@@ -65,9 +65,9 @@ export function Slices({ report: { slices }, open }: { report: RunReport; open: 
             rows={slices
               .filter((slice) => slice.facet === facet)
               .map(({ losses, ...slice }) => [
-                DISRUPTIONS[slice.value] ?? slice.value,
+                slice.value,
                 <Split key="split" earned={slice.mean_reward} losses={losses} />,
-                losses[0] ? open(losses[0].example, spaced(losses[0].cause)) : "–",
+                losses[0] ? open(losses[0].example, losses[0].words) : "–",
                 number(slice.tasks),
                 mean(slice.mean_reward),
                 share(slice.legal),

@@ -20,13 +20,6 @@ export const KINDS: Record<Loss["kind"], string> = {
   costly: "Legal but costly",
 };
 
-/** Those kinds of disruption whose names are not yet words. */
-export const DISRUPTIONS: Record<string, string> = {
-  closed: "closure",
-  slow: "slow running",
-  track: "track out",
-};
-
 const NONE = "–";
 
 // A half goes to the even side, as in the terminal.

@@ -266,7 +266,7 @@ export interface Pair {
   second: number;
 }
 /**
- * Players with the same reward and code seconds, on tasks that they have all played.
+ * Players with the same reward, code seconds and sandbox, on tasks that they have all played.
  */
 export interface Standings {
   suite: string;
@@ -304,6 +304,7 @@ export interface RunReport {
 export interface Loss {
   kind: "costly" | "illegal" | "malformed" | "unsubmitted";
   cause: string;
+  words: string;
   lost: number;
   share: number;
   episodes: number;

@@ -38,6 +38,7 @@ _MOST_CHANGES = 10
 class Loss(Struct, frozen=True, kw_only=True):
     kind: LossKind
     cause: str
+    words: str  # the cause, for a reader
     lost: float  # of the mean reward. All the losses and the mean add up to 1
     share: float  # of all that was lost
     episodes: int
@@ -158,6 +159,7 @@ def _losses(tasks: Sequence[Sequence[Score]]) -> list[Loss]:
         Loss(
             kind=cause.kind,
             cause=cause.name,
+            words=cause.name.replace("_", " "),
             lost=lost[cause],
             share=lost[cause] / (sum(lost.values()) or 1),
             episodes=len(parts[cause]),

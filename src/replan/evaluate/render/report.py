@@ -49,7 +49,7 @@ def brief_blocks(report: RunReport, run: GradedRun) -> Iterator[Block]:
 def _loss(loss: Loss, run: GradedRun) -> list[str]:
     example = str(run.path(loss.example.task_id, loss.example.rollout))
     amounts = [figure(loss.lost), figure(loss.share, ".0%"), f"{loss.episodes:,}"]
-    return [KINDS[loss.kind], loss.cause, example, *amounts]
+    return [KINDS[loss.kind], loss.words, example, *amounts]
 
 
 def _slices(slices: Sequence[Slice]) -> Iterator[Block]:
@@ -62,7 +62,7 @@ def _slices(slices: Sequence[Slice]) -> Iterator[Block]:
 def _slice(part: Slice) -> list[str]:
     return [
         part.value,
-        part.losses[0].cause if part.losses else "-",
+        part.losses[0].words if part.losses else "-",
         f"{part.tasks:,}",
         figure(part.mean_reward),
         *(figure(share, ".0%") for share in (part.legal, part.optimal)),

@@ -26,6 +26,8 @@ from replan.worlds.rail.plans.policies import POLICIES
 from replan.worlds.rail.plans.working import working
 from replan.worlds.rail.text import check, rules, schema, situation
 
+_CLOSURE_WORDS = {"closed": "closure", "slow": "slow running", "track": "track out"}
+
 
 class _Outline(msgspec.Struct):
     day: str
@@ -120,7 +122,7 @@ class RailWorld(World[RailTask, RailVerdict]):
     def disruptions(self, task: RailTask) -> Sequence[str]:
         waiting = [duty for duty in task.layout.duties if not duty.paths[0].moving]
         late = any(duty.ready > max(duty.paths[0].dep[0], task.start) for duty in waiting)
-        return [*dict.fromkeys(closure.kind for closure in task.closures), *["late set"] * late]
+        return [*dict.fromkeys(_CLOSURE_WORDS[it.kind] for it in task.closures), *["late set"] * late]
 
     def long_names(self, task: RailTask) -> Mapping[str, str]:
         return {point.code: point.name for point in task.network.points}
