@@ -61,6 +61,8 @@ def test_show_prints_the_agents_prompt_and_never_the_reference(cli, task):
     shown = cli("show", task.id, "--style", "arena", "--detail", "full", "--json")
     assert shown.json["prompt"] == replan.Episode(task, style="arena", detail="full").prompt
     assert "optimal_" not in shown.out
+    with_code = replan.Episode(task, code=True, code_seconds=2, max_checks=3).prompt
+    assert cli("show", task.id, "--code", "--code-seconds", 2, "--max-checks", 3).out == f"{with_code}\n"
 
 
 def test_solve_check_and_show_work_on_one_plan_file(cli, task):

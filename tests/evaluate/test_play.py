@@ -110,7 +110,8 @@ def test_a_pack_that_changes_during_play_is_refused(cli, out, two, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("replan.sandbox.guest.runtime", lambda: "another"), ("replan.evaluate.run.resuming.CODE_REVISION", 99)]
+    ("name", "value"),
+    [("replan.sandbox.guest.runtime", lambda: "another"), ("replan.evaluate.run.resuming.CODE_REVISION", 99)],
 )
 def test_code_play_does_not_go_on_in_another_sandbox_or_with_another_prompt(
     start, out, monkeypatch, name, value

@@ -71,7 +71,9 @@ def test_an_arena_server_offers_its_style_and_its_tasks(cli, stand_in, starters,
     ]
     with serving("port", "--arena", "--tasks", listed) as server:
         ran = cli("eval", "port", *stand_in.flags(), "--url", server.url, "--out", out, "--json")
+        usual = cli("eval", "port", "--model", "empty", "--url", server.url, "--style", "tools")
     assert (ran.json["mean_reward"], RunFolder(out).header.tasks) == (1.0, [task.id])
+    assert "style is arena" in usual.error  # a default that is spelt out is asked for
 
 
 def test_a_server_of_another_game_is_refused(cli, server, starters, tmp_path, out):

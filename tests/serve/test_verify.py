@@ -52,6 +52,12 @@ def test_it_starts_a_server_with_the_options_that_are_asked_for(capsys, listing,
         )
 
 
+@pytest.mark.slow
+def test_it_starts_a_server_with_the_code_seconds_that_are_asked_for(capsys, listing, port):
+    command("port", tasks=listing(port), code=True, code_seconds=2, json=True)  # which it then requires
+    assert json.loads(capsys.readouterr().out)["ok"]
+
+
 def test_it_fails_when_the_server_does_not_pay_the_optimum(capsys, arena, port, tmp_path):
     spoiled, *sound = (port[task_id] for task_id in port.ids("train")[:3])
     reference = msgspec.structs.replace(spoiled.reference, optimal_plan=spoiled.reference.optimal_plan[1:])
@@ -67,6 +73,7 @@ def test_it_names_a_server_that_is_not_the_one_meant(tools, arena, port, tmp_pat
         ("port", {"url": tools.url}, "other_server"),
         ("rail", {"url": tools.url, "arena": True}, "other_server"),
         ("rail", {"url": tools.url, "wording": "mixed"}, "other_server"),
+        ("rail", {"url": tools.url, "code_seconds": 2}, "other_server"),
         ("port", {"url": arena.url, "split": ("eval",)}, "no_tasks"),
         ("port", {"url": arena.url, "pack": tmp_path / "one.gz"}, "other_server"),
         ("rail", {"url": f"{tools.url}/nothing"}, "no_server"),

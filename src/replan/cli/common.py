@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,8 @@ from rich.console import Console
 from rich.text import Text
 
 from replan.core.errors import ReplanError, shown
+from replan.episode.options import EpisodeOptions
+from replan.grading.rewards import RewardName
 
 WorldName = Annotated[str, Parameter(help="A world's name, as listed by replan tasks.")]
 PackPath = Annotated[
@@ -24,6 +27,11 @@ JsonFlag = Annotated[bool, Parameter(name="--json", negative="", help="Write onl
 # What a terminal would obey: control codes but for tab and newline, and changes of writing direction.
 _OBEYED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NOT_ASCII = re.compile("[^\x00-\x7e]+")
+
+
+@dataclass(frozen=True, kw_only=True)
+class OptionsButReward(EpisodeOptions):
+    reward: Annotated[RewardName, Parameter(parse=False)] = "standard"
 
 
 def numbers(words: list[str], expected: str) -> tuple[int, ...]:

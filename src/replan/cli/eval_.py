@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 import msgspec
 from cyclopts import Parameter
@@ -12,8 +12,9 @@ from rich.progress import MofNCompleteColumn, Progress
 from replan.cli.common import Flag, JsonFlag, PackPath, err, print_json, say, tell
 from replan.cli.runs import Band
 from replan.core.errors import ReplanError
+from replan.episode.options import EpisodeOptions
 from replan.evaluate.api import Run, run_eval
-from replan.evaluate.play.flags import Connection, EpisodeFlags, SamplingFlags
+from replan.evaluate.play.flags import Connection, SamplingFlags
 from replan.evaluate.render.blocks import as_text
 from replan.evaluate.render.board import summary_blocks
 from replan.evaluate.run.log import EpisodeLog
@@ -22,6 +23,18 @@ from replan.tasks.selection import Selection
 WorldOrAll = Annotated[str, Parameter(help="A world's name, or all for the suite.")]
 Quick = Annotated[bool, Parameter(negative="", help="With all: only a fixed part of about 30 tasks.")]
 TaskOptions = Annotated[Selection, Parameter(name="*", group="Tasks", negative="", show_default=False)]
+
+
+class GivenOptions(EpisodeOptions):
+    given: dict[str, Any]  # only these count, since a server has its own for the others
+
+    def __new__(cls, **given: Any) -> Self:
+        options = super().__new__(cls)
+        options.given = given
+        return options
+
+    def __post_init__(self) -> None:
+        """`run_eval` checks them, once it knows whether a program plays."""
 
 
 def command(
@@ -43,7 +56,7 @@ def command(
     selection: TaskOptions = Selection(),  # noqa: B008
     connection: Annotated[Connection, Parameter(name="*", group="Endpoint")] = Connection(),  # noqa: B008
     sampling: Annotated[SamplingFlags, Parameter(name="*", group="Sampling")] = SamplingFlags(),  # noqa: B008
-    episode: Annotated[EpisodeFlags, Parameter(name="*", group="Episode")] = EpisodeFlags(),  # noqa: B008
+    episode: Annotated[GivenOptions, Parameter(name="*", group="Episode")] = GivenOptions(),  # noqa: B008
 ) -> None:
     """Play tasks with a model, a policy or a program. If it is stopped, run it again to play the rest.
 
@@ -66,7 +79,7 @@ def command(
     concurrency
         Episodes at a time. By default 8, or for a program one on each core.
     url
-        Play against this replan server, instead of in process.
+        Play against this replan server, instead of in process. Its episode options are then the defaults.
     """
     with _progress() as advance:
         run = run_eval(
@@ -85,7 +98,7 @@ def command(
             pack=pack,
             on_note=_tell,
             on_episode=advance,
-            **vars(selection) | vars(connection) | vars(sampling) | vars(episode),
+            **vars(selection) | vars(connection) | vars(sampling) | episode.given,
         )
     (_print_json if json else _print)(run)
     if not run.summary().complete:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter, validators
 
-from replan.cli.common import JsonFlag, PackPath, Several, levels, print_json, say
+from replan.cli.common import JsonFlag, OptionsButReward, PackPath, Several, levels, print_json, say
 from replan.core.errors import ReplanError
 from replan.episode.options import EpisodeOptions
 from replan.evaluate.analysis.summary import counted
@@ -63,11 +63,6 @@ class ExportedTasks(Selection):
         return [
             replace(selection, task=tuple(ids), tasks=None).for_training(it) for it, ids in listed.items()
         ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExportedOptions(EpisodeOptions):
-    reward: Annotated[RewardName, Parameter(parse=False)] = "standard"  # its default depends on the output
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,7 +124,7 @@ def command(
     which: Annotated[ExportedTasks | None, Parameter(name="*", group="Which tasks", negative="")] = None,
     level: Annotated[Several, Parameter(group="Which tasks")] = None,
     reward: RewardName | None = None,
-    given: Annotated[ExportedOptions | None, Parameter(name="*")] = None,
+    given: Annotated[OptionsButReward | None, Parameter(name="*")] = None,
     json: JsonFlag = False,
 ) -> None:
     """Write prompts, conversations, Harbor tasks, an Arena submission or a Space.
@@ -164,7 +159,7 @@ def command(
     reward
         By default repaired, the one to train on. A Space, like any server, pays standard.
     """
-    given, which, shown = given or ExportedOptions(), which or ExportedTasks(), shown or SftFlags()
+    given, which, shown = given or OptionsButReward(), which or ExportedTasks(), shown or SftFlags()
     if (bool(arena) != bool(image) and not harbor) or (not arena and (name or dataset or source)):
         raise _clash(
             "--arena needs --image, which --harbor also takes. --name, --dataset and --source need --arena."
@@ -174,7 +169,7 @@ def command(
         raise _clash("--pack, --arena, --space and --from-run each go with one world.")
     if space and chooses_tasks:
         raise _clash("A Space carries the whole pack. To serve a part, set its variable REPLAN_SPLIT.")
-    shown.check(sft, chooses_tasks or (pack, reward, given) != (None, None, ExportedOptions()))
+    shown.check(sft, chooses_tasks or (pack, reward, given) != (None, None, OptionsButReward()))
     options = replace(
         EpisodeOptions(**vars(given)), reward=reward or ("standard" if space else TRAINING_REWARD)
     )

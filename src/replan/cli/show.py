@@ -1,13 +1,14 @@
 """`replan show`."""
 
 from pathlib import Path
+from typing import Annotated
 
-from replan.cli.common import Flag, JsonFlag, PackPath, print_json, say, tell
+from cyclopts import Parameter
+
+from replan.cli.common import Flag, JsonFlag, OptionsButReward, PackPath, print_json, say, tell
 from replan.cli.task_input import Hindsight, PlanPath, PolicyName, chosen_plan, find_task
 from replan.core.errors import ReplanError
-from replan.core.wording import DEFAULT, Detail
 from replan.episode.episode import Episode
-from replan.episode.options import Style
 from replan.files.writing import write_whole
 from replan.grading.grade import simulate
 from replan.tasks.pipeline import generate
@@ -20,16 +21,13 @@ def command(
     level: int | None = None,
     seed: int = 0,
     live: Flag = False,
-    style: Style = "tools",
-    detail: Detail = "compact",
-    wording: str = DEFAULT,
-    code: Flag = False,
     svg: Path | None = None,
     plan: PlanPath = None,
     policy: PolicyName = None,
     hindsight: Hindsight = False,
     pack: PackPath = None,
     json: JsonFlag = False,
+    options: Annotated[OptionsButReward, Parameter(name="*", group="Episode")] = OptionsButReward(),  # noqa: B008
 ) -> None:
     """Print a task's prompt as the agent gets it, or draw a plan.
 
@@ -43,14 +41,6 @@ def command(
         Which task of the level.
     live
         Generate a live task, whose news arrives during play.
-    style
-        The style of episode that the prompt is for.
-    detail
-        compact, or full for explicit tables.
-    wording
-        default, table, json, prose, mixed or held-out.
-    code
-        The prompt for play with code.
     svg
         Draw the plan to this file, or the task as it stands if no plan is given.
     """
@@ -70,7 +60,7 @@ def command(
     elif entries is not None:
         raise ReplanError("To draw a plan, add --svg FILE. To grade it, use replan check.")
     else:
-        text = Episode(found, style=style, detail=detail, wording=wording, code=code).prompt
+        text = Episode(found, **vars(options)).prompt
         fields = {"prompt": text, "task": found.public}
     if json:
         print_json(about | fields)

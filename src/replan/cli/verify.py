@@ -27,6 +27,7 @@ def command(
     reward: RewardName | None = None,
     wording: str | None = None,
     code: Flag = False,
+    code_seconds: float | None = None,
     pack: PackPath = None,
     split: Annotated[tuple[str, ...], Parameter(negative="", show_default=False)] = (),
     tasks: Path | None = None,
@@ -46,6 +47,8 @@ def command(
         Likewise, this wording.
     code
         Likewise, code play. Tasks that are too long for a prompt get it anyway.
+    code_seconds
+        Likewise, so many code seconds.
     split
         Replay only this split, as unseen, hard, live and large need. May be given more than once.
     tasks
@@ -54,10 +57,10 @@ def command(
     whole = Settings(world, pack=pack).valid_pack()
     wanted = offered(Selection(tasks=tasks).for_testing(whole) if tasks else whole, split)
     code = code or (not url and needs_code(wanted))
-    given = {"style": "arena" if arena else None, "reward": reward, "wording": wording, "code": code}
-    options = {name: value for name, value in given.items() if value}
+    given = {"style": "arena" if arena else None, "reward": reward, "wording": wording, "code": code or None}
+    options = {name: it for name, it in (given | {"code_seconds": code_seconds}).items() if it is not None}
     flags = [*options.items(), ("pack", pack), *(("split", it) for it in split)]
-    arguments = [world, *(f"--{name}={value}" for name, value in flags if value)]
+    arguments = [world, *(f"--{name.replace('_', '-')}={it}" for name, it in flags if it is not None)]
     with nullcontext(world_url(url, world)) if url else own_server(arguments) as address:
         require_game(address, world, options)
         task_ids = ids_to_verify(address, whole, wanted)

@@ -1,6 +1,6 @@
 """The options of an episode, under the names that every route uses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal, get_args
 
 from replan.core.errors import ReplanError, require_type, shown, unknown, whole_number
@@ -73,3 +73,6 @@ class EpisodeOptions:
     @property
     def calls(self) -> int:
         return _BUDGETS[self.style][1] if self.max_calls is None else self.max_calls
+
+
+OPTION_NAMES = tuple(field.name for field in fields(EpisodeOptions))

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from replan.evaluate.analysis.calibration import check_band
 from replan.evaluate.analysis.graded import GradedRun
 from replan.evaluate.analysis.report import run_report
 from replan.evaluate.analysis.summary import counted
-from replan.evaluate.play.flags import Connection, EpisodeFlags, SamplingFlags
+from replan.evaluate.play.flags import Connection, SamplingFlags
 from replan.evaluate.programs.result import ProgramResult, try_program
 from replan.evaluate.programs.trial import checked_source
 from replan.evaluate.run.folder import HEADER, check_size
@@ -99,17 +99,17 @@ def run_eval(
     from replan.evaluate.run.resuming import playing, set_aside
 
     reward = options.get("reward")
-    selection, connection, sampling, episode = _grouped(
+    selection, connection, sampling, asked = _grouped(
         options | {"reward": None} if callable(reward) else options
     )
     file = None if program is None else _path(program, "program")
-    model, code = choices.name_and_code(model, file, episode.code)
-    episode = replace(episode, code=True) if code else episode
+    model, code = choices.name_and_code(model, file, asked.get("code"))
+    if code:
+        asked["code"] = True
     concurrency = _concurrency(concurrency, CORES if code else 8)
     if fresh and resume:
         raise ReplanError("Choose either --fresh or --resume.", "clashing_options")
     path = None if pack is None else _path(pack, "pack")
-    asked = {option: value for option, value in vars(episode).items() if value is not None}
     rules = EpisodeOptions(**asked)
     if not url:
         packs = choices.choose_tasks(world, selection, rules, quick, path)
@@ -197,8 +197,9 @@ def _concurrency(asked: int | None, usual: int) -> int:
     return whole_number(usual if asked is None else asked, "--concurrency", 1)
 
 
-def _grouped(options: dict[str, Any]) -> tuple[Selection, Connection, SamplingFlags, EpisodeFlags]:
-    groups = (Selection, Connection, SamplingFlags, EpisodeFlags)
+def _grouped(options: dict[str, Any]) -> tuple[Selection, Connection, SamplingFlags, dict[str, Any]]:
+    """The last are those of the episode's options that are given. A server has its own for the others."""
+    groups = (Selection, Connection, SamplingFlags, EpisodeOptions)
     group_of = {field.name: group for group in groups for field in fields(group)}
     given: dict[type, dict[str, Any]] = {group: {} for group in groups}
     for name, value in options.items():
@@ -209,7 +210,7 @@ def _grouped(options: dict[str, Any]) -> tuple[Selection, Connection, SamplingFl
         _selection(given[Selection]),
         Connection(**given[Connection]),
         SamplingFlags(**given[SamplingFlags]),
-        EpisodeFlags(**given[EpisodeFlags]),
+        {name: value for name, value in given[EpisodeOptions].items() if value is not None},
     )
 
 

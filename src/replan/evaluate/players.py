@@ -1,7 +1,7 @@
-"""What the loop needs of whoever plays, and the built-in policies as players."""
+"""What the loop needs of whoever plays, and the players that need no model."""
 
 import asyncio
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -40,32 +40,35 @@ class Player(Protocol):
     async def close(self) -> None: ...
 
 
-@dataclass(frozen=True)
-class PolicyPlayer:
-    """Makes a built-in policy's calls, by the same route as a model's."""
+Script = Callable[[Episode], tuple[str, Mapping[str, object]]]  # gives the next tool, and its arguments
 
-    name: str
+
+@dataclass(frozen=True)
+class ScriptedPlayer:
+    """Makes a built-in policy's calls or a program's, by the same route as a model's."""
+
+    script: Script
 
     def chat(self, episode: Episode, rollout: int) -> Chat:
-        return _PolicyChat(self.name, episode)
+        return _ScriptedChat(self.script, episode)
 
     async def close(self) -> None:
         pass
 
 
 @dataclass(frozen=True)
-class _PolicyChat:
-    name: str
+class _ScriptedChat:
+    script: Script
     episode: Episode
     notes: Set[str] = frozenset()
 
     async def reply(self, answered: list[LoggedCall], max_tokens: int | None) -> Reply:
-        tool, plan = await asyncio.to_thread(next_call, self.episode, self.name)
-        return calling(self.episode, tool, {"plan": plan})
+        tool, arguments = await asyncio.to_thread(self.script, self.episode)
+        if self.episode.options.style == "arena":
+            return Reply(text=compact({"tool": tool, **arguments}))
+        return Reply(calls=[LoggedCall(tool=tool, arguments=compact(arguments))])
 
 
-def calling(episode: Episode, tool: str, arguments: Mapping[str, object]) -> Reply:
-    """The reply that makes this call, in the episode's style."""
-    if episode.options.style == "arena":
-        return Reply(text=compact({"tool": tool, **arguments}))
-    return Reply(calls=[LoggedCall(tool=tool, arguments=compact(arguments))])
+def policy_call(name: str, episode: Episode) -> tuple[str, Mapping[str, object]]:
+    tool, plan = next_call(episode, name)
+    return tool, {"plan": plan}

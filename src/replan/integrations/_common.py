@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 from replan.core.errors import ReplanError, unknown
 from replan.core.task import Task
 from replan.core.wording import HELD_OUT
+from replan.episode.calls import IN_THINKING, still_thinking
 from replan.episode.episode import Episode
-from replan.episode.options import EpisodeOptions
+from replan.episode.options import OPTION_NAMES, EpisodeOptions
 from replan.grading.rewards import RewardName
 from replan.sandbox import require_sandbox
 
@@ -26,10 +26,9 @@ def require_tools_style(options: EpisodeOptions, host: str) -> EpisodeOptions:
 
 def episode_options(keywords: Mapping[str, Any], host: str) -> EpisodeOptions:
     """The options among a public function's keywords."""
-    names = [field.name for field in fields(EpisodeOptions)]
     for keyword in keywords:
-        if keyword not in names:
-            raise unknown("option", keyword, names)
+        if keyword not in OPTION_NAMES:
+            raise unknown("option", keyword, OPTION_NAMES)
     return require_tools_style(EpisodeOptions(**keywords), host)
 
 
@@ -47,3 +46,10 @@ def training_episode(task: Task, options: Mapping[str, Any]) -> Episode:
     if options.get("wording") == HELD_OUT and not task.held_out:
         raise ReplanError(f"The {HELD_OUT} wording is for tests, and {task.id} is for training.", "held_out")
     return Episode(task, **options)
+
+
+def answer_to(episode: Episode, name: str, arguments: object, said: str, cut_off: bool) -> str:
+    """To one call of a reply whose text is `said`. A server may have lifted the call from its thinking."""
+    if not cut_off and still_thinking(said):
+        return episode.refuse(IN_THINKING).text
+    return episode.step(name, arguments, cut_off=cut_off).text

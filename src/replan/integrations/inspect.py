@@ -19,16 +19,14 @@ from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolCall, ToolInfo, ToolParams
 
-from replan.core.wording import DEFAULT, Detail
-from replan.episode.calls import IN_THINKING, still_thinking
 from replan.episode.episode import Episode
-from replan.episode.options import CODE_SECONDS, EpisodeOptions, Style
+from replan.episode.options import EpisodeOptions
 from replan.episode.policies import replanner_reward
 from replan.episode.shortening import is_shortened
 from replan.episode.tools import tool_schema, tools_of
 from replan.episode.wordings import require_wording
 from replan.grading.rewards import RewardName
-from replan.integrations._common import require_tools_style
+from replan.integrations._common import answer_to, episode_options
 from replan.tasks.loading import world_pack
 from replan.tasks.pack import source_checksum
 from replan.tasks.selection import Selection
@@ -67,14 +65,7 @@ def play(world: str, pack: str | None, options: dict[str, Any]) -> Solver:
             calls = state.output.message.tool_calls or []
             cut_off = state.output.stop_reason in ("max_tokens", "model_length")
             replies: list[ChatMessageTool | ChatMessageUser] = [
-                ChatMessageTool(
-                    content=await anyio.to_thread.run_sync(
-                        _answer, episode, call, state.output.completion, cut_off
-                    ),
-                    tool_call_id=call.id,
-                    function=call.function,
-                )
-                for call in calls
+                await _answer(episode, call, state.output.completion, cut_off) for call in calls
             ]
             out_of_context = state.output.stop_reason == "model_length"
             if not calls and not out_of_context:
@@ -103,12 +94,12 @@ def _read(output: ModelOutput) -> int:
     return usage.input_tokens + (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
 
 
-def _answer(episode: Episode, call: ToolCall, said: str, cut_off: bool) -> str:
+async def _answer(episode: Episode, call: ToolCall, said: str, cut_off: bool) -> ChatMessageTool:
     """In a thread, since a program takes seconds."""
-    if not cut_off and still_thinking(said):
-        return episode.refuse(IN_THINKING).text
     # Of arguments that it could not parse, Inspect keeps only its complaint, which is no JSON either.
-    return episode.step(call.function, call.parse_error or call.arguments, cut_off=cut_off).text
+    arguments = call.parse_error or call.arguments
+    text = await anyio.to_thread.run_sync(answer_to, episode, call.function, arguments, said, cut_off)
+    return ChatMessageTool(content=text, tool_call_id=call.id, function=call.function)
 
 
 def _store(state: TaskState, episode: Episode, unscored: str | None = None) -> None:
@@ -166,41 +157,24 @@ def _register(world: str) -> None:
         tier: str | None = None,
         tasks: str | None = None,
         pack: str | None = None,
-        reward: RewardName = "standard",
-        style: Style = "tools",
-        detail: Detail = "compact",
-        wording: str = DEFAULT,
         system: str | None = None,
-        max_checks: int | None = None,
-        max_calls: int | None = None,
-        code: bool = False,
-        code_seconds: float = CODE_SECONDS,
         level: int | None = None,
         seed: int | None = None,
         count: int | None = None,
         live: bool = False,
+        **options: Any,
     ) -> Task:
-        options = EpisodeOptions(
-            reward=reward,
-            style=style,
-            detail=detail,
-            wording=wording,
-            max_checks=max_checks,
-            max_calls=max_calls,
-            code=code,
-            code_seconds=code_seconds,
-        )
-        settings = asdict(require_tools_style(options, "Inspect"))
-        require_wording(WORLDS[world], wording)
+        rules = episode_options(options, "Inspect")
+        require_wording(WORLDS[world], rules.wording)
         listed = None if tasks is None else Path(tasks)
         chosen = Selection(
             split=split, tier=tier, tasks=listed, level=level, first_seed=seed, count=count, live=live
         ).for_testing(world_pack(world, pack))
-        episodes = [Episode(each, **settings) for each in chosen]
-        yardstick = [replanner(world, pack, reward)] if any(each.task.live for each in episodes) else []
+        episodes = [Episode(each, **options) for each in chosen]
+        yardstick = [replanner(world, pack, rules.reward)] if any(it.task.live for it in episodes) else []
         return Task(
             dataset=MemoryDataset(list(map(_sample, episodes)), name=world),
-            solver=play(world, pack, settings),
+            solver=play(world, pack, asdict(rules)),
             scorer=[episode_reward(), *yardstick],
             config=GenerateConfig(system_message=system),
             version=f"{chosen.world.rules_version}.{max(each.prompt_version for each in episodes)}",

@@ -4,7 +4,6 @@ Its other harnesses reach tools through servers, and answer a malformed call wit
 """
 
 from collections.abc import Iterator
-from dataclasses import asdict, fields
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,15 +16,13 @@ from verifiers.v1.dialects.chat import message_to_wire
 from verifiers.v1.harnesses.utils.compaction import is_context_overflow
 
 from replan.core.errors import ReplanError
-from replan.core.wording import DEFAULT, Detail
-from replan.episode.calls import IN_THINKING, still_thinking
 from replan.episode.echoes import NO_REPLY, echoed_arguments, echoed_name
 from replan.episode.episode import Episode
-from replan.episode.options import CODE_SECONDS, EpisodeOptions, Style
+from replan.episode.options import OPTION_NAMES, EpisodeOptions
 from replan.episode.tools import function_tools
 from replan.episode.wordings import require_wording
 from replan.grading.rewards import RewardName
-from replan.integrations._common import TRAINING_REWARD, training_episode
+from replan.integrations._common import TRAINING_REWARD, answer_to, training_episode
 from replan.tasks.loading import world_pack
 from replan.tasks.selection import Selection
 
@@ -34,7 +31,9 @@ _OUTCOME = "replan"  # in a trace's info
 _tls = cache(httpx.create_ssl_context)  # making one for each rollout would stall the event loop
 
 
-class ReplanConfig(vf.TasksetConfig):
+class ReplanConfig(vf.TasksetConfig, EpisodeOptions):
+    """Which tasks, beside the episode's options."""
+
     world: str = "rail"
     pack: Path | None = None
     """A pack of your own."""
@@ -51,13 +50,6 @@ class ReplanConfig(vf.TasksetConfig):
     """Of the level's first task."""
     live: bool = False
     reward: RewardName = TRAINING_REWARD
-    style: Style = "tools"
-    detail: Detail = "compact"
-    wording: str = DEFAULT
-    max_checks: int | None = None
-    max_calls: int | None = None
-    code: bool = False
-    code_seconds: float = CODE_SECONDS
 
 
 class ReplanData(vf.TaskData):
@@ -84,9 +76,7 @@ class ReplanTask(vf.Task[ReplanData]):
 class ReplanTaskset(vf.Taskset[ReplanTask, ReplanConfig]):
     def load(self) -> Iterator[ReplanTask]:
         config = self.config
-        options = asdict(
-            EpisodeOptions(**{it.name: getattr(config, it.name) for it in fields(EpisodeOptions)})
-        )
+        options = config.model_dump(include=set(OPTION_NAMES))
         pack = world_pack(config.world, config.pack)
         require_wording(pack.world, config.wording)
         choice = config.model_dump(include={"split", "tier", "tasks", "level", "count", "live"})
@@ -181,16 +171,14 @@ async def _replies(client: openai.AsyncOpenAI, request: dict[str, Any], trace: v
 def _answers(episode: Episode, said: vf.AssistantMessage, cut_off: bool) -> list[vf.Message]:
     if not said.tool_calls:
         return [vf.UserMessage(content=episode.reply(said.content or "", cut_off=cut_off).text)]
-    drafted = not cut_off and still_thinking(said.content or "")
-    answers = []
-    for call in said.tool_calls:
-        step = (
-            episode.refuse(IN_THINKING)
-            if drafted
-            else episode.step(call.name, call.arguments, cut_off=cut_off)
+    return [
+        vf.ToolMessage(
+            tool_call_id=call.id,
+            name=call.name,
+            content=answer_to(episode, call.name, call.arguments, said.content or "", cut_off),
         )
-        answers.append(vf.ToolMessage(tool_call_id=call.id, name=call.name, content=step.text))
-    return answers
+        for call in said.tool_calls
+    ]
 
 
 def _echo(said: vf.AssistantMessage) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from verl.utils.dataset.rl_dataset import RLHFDataset
 from replan.core.errors import ReplanError
 from replan.core.plans import without_thinking
 from replan.episode.episode import Episode
-from replan.episode.options import EpisodeOptions
+from replan.episode.options import OPTION_NAMES, EpisodeOptions
 from replan.episode.tools import function_tools
 from replan.grading.grade import Reward
 from replan.integrations._common import TRAINING_REWARD, PackPath, training_episode
@@ -22,7 +22,6 @@ from replan.worlds import WORLDS
 
 __all__ = ["CheckedDataset", "EpisodeLoop"]
 
-_OPTIONS = ("reward", "detail", "wording", "max_checks", "max_calls", "code", "code_seconds")
 _PROGRAMS = ThreadPoolExecutor(CORES)  # their own threads, as verl tokenizes on the event loop's
 
 
@@ -133,7 +132,7 @@ def _episode_of(
 ) -> Episode:
     info = row["extra_info"]
     task = row_task(row["data_source"], row["reward_model"]["ground_truth"], info, pack)
-    options = {name: info[name] for name in _OPTIONS if info.get(name) is not None}
+    options = {name: info[name] for name in OPTION_NAMES if info.get(name) is not None}
     episode = training_episode(task, options | {"reward": reward or options.get("reward", TRAINING_REWARD)})
     plays = row.get("agent_name") == AGENT_NAME
     if plays and not any(episode.prompt in str(message["content"]) for message in prompt):

@@ -101,7 +101,9 @@ def rank(runs: Sequence[GradedRun], results: Sequence[Result] = ()) -> Board:
     ]
     tables = standings(own, results)
     if own and not tables:
-        said.append("No result that ships has the same tasks, reward, code seconds and sandbox. See --reward.")
+        said.append(
+            "No result that ships has the same tasks, reward, code seconds and sandbox. See --reward."
+        )
     return Board(leagues=list(map(_league, leagues.values())), differences=said, standings=tables)
 
 

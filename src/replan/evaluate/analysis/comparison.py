@@ -1,20 +1,19 @@
 """Two runs side by side, task by task, and the settings in which runs differ."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import fields
 from statistics import fmean
 
 from msgspec import Struct
 
 from replan.core.errors import ReplanError
-from replan.episode.options import EpisodeOptions
+from replan.episode.options import OPTION_NAMES
 from replan.evaluate.analysis.calibration import TIE
 from replan.evaluate.analysis.graded import GradedRun, run_names
 from replan.evaluate.analysis.intervals import Interval, p_value, paired_interval
 from replan.evaluate.run.log import Sampling, brief, settings
 
 SAMPLING = Sampling.__struct_fields__
-GAME = (*(option.name for option in fields(EpisodeOptions)), "prompt_version", "rules_version", "sandbox")
+GAME = (*OPTION_NAMES, "prompt_version", "rules_version", "sandbox")
 
 
 class Pair(Struct, frozen=True, kw_only=True):

@@ -1,5 +1,7 @@
 """One task and one episode in figures, graded afresh from the plans in the log."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from replan.core.task import Task
@@ -88,18 +90,18 @@ def task_facts(task: Task, known: Yardsticks, reward: Reward, part: str) -> Task
 
 def replayed(task: Task, log: EpisodeLog, reward: Reward) -> Episode:
     """The episode after the log's submits, one for each stage."""
-    episode = Episode(task, reward=reward, prompted=False)
-    for call in log.calls:
-        if call.verdict and call.tool == "submit_plan":
-            episode.submit(call.plan)
-    return episode
+    return _after(task, [it.plan for it in log.calls if it.verdict and it.tool == "submit_plan"], reward)
 
 
-def _earned(task: Task, plans: list[str], reward: Reward) -> float | None:
+def earned(episode: Episode) -> float | None:
+    return None if episode.dead_end else episode.reward
+
+
+def _after(task: Task, plans: Iterable[str | None], reward: Reward) -> Episode:
     episode = Episode(task, reward=reward, prompted=False)
     for plan in plans:
         episode.submit(plan)
-    return None if episode.dead_end else episode.reward
+    return episode
 
 
 def score(
@@ -122,7 +124,7 @@ def score(
         record=task.costs.beaten_by(cost),
         cost=cost,
         by_budget={
-            it.seconds: episode.reward if it.plans is None else _earned(task, it.plans, reward)
+            it.seconds: episode.reward if it.plans is None else earned(_after(task, it.plans, reward))
             for it in log.budgets
         },
         causes=causes(log, grade, facts.optimal_terms, played.style),

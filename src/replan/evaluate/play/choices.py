@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 
@@ -16,8 +17,9 @@ from replan.episode.options import EpisodeOptions
 from replan.episode.policies import OPTIMUM, REPLANNER, baseline_names
 from replan.episode.wordings import require_prompt, require_wording
 from replan.evaluate.play.flags import Connection
-from replan.evaluate.play.program import ProgramPlayer, read_program
-from replan.evaluate.players import Player, PolicyPlayer
+from replan.evaluate.play.program import read_program
+from replan.evaluate.players import Player, ScriptedPlayer, policy_call
+from replan.evaluate.programs.trial import program_call
 from replan.evaluate.providers.conversation import HostedModel
 from replan.evaluate.providers.endpoint import Endpoint, check_url, public_url, read_key, signs_in
 from replan.evaluate.providers.player import ModelPlayer
@@ -128,7 +130,8 @@ def choose_player(
     header: Header, packs: Sequence[Pack], connection: Connection, sampling: Sampling
 ) -> tuple[Player, Header]:
     if header.program:
-        return ProgramPlayer(header.program), structs.replace(header, provider="program")
+        program = ScriptedPlayer(partial(program_call, header.program))
+        return program, structs.replace(header, provider="program")
     each = [baseline_names(pack.world) for pack in packs]
     model, policies = header.model, [*(it for it in each[0] if all(it in names for names in each)), REPLANNER]
     if model in policies and not (connection.provider or connection.base_url):
@@ -136,7 +139,7 @@ def choose_player(
             raise ReplanError(
                 f"The suite has live tasks, which {OPTIMUM} cannot play. Use {REPLANNER}.", "live_task"
             )
-        return PolicyPlayer(model), header
+        return ScriptedPlayer(partial(policy_call, model)), header
     provider = connection.provider or "openai"
     maker = provider.partition("-")[0]  # whose SDK, key and address the API uses
     url, key = _address(maker, connection)

@@ -1,4 +1,4 @@
-"""The options of `replan eval` that say where the model is, what is asked of it, and how it is played."""
+"""The options of `replan eval` that say where the model is, and what is asked of it."""
 
 import math
 from dataclasses import dataclass
@@ -7,11 +7,8 @@ from typing import Any, Literal, get_args
 import msgspec
 
 from replan.core.errors import ReplanError, unknown, whole_number
-from replan.core.wording import Detail
 from replan.episode.calls import MAX_NESTING, too_deep
-from replan.episode.options import Style
 from replan.evaluate.run.log import Sampling
-from replan.grading.rewards import RewardName
 
 Api = Literal["openai", "openai-responses", "anthropic"]
 
@@ -102,37 +99,3 @@ class SamplingFlags:
             raise ReplanError(
                 f"--system must be text, and --seed a whole number: {error}.", "wrong_type"
             ) from None
-
-
-@dataclass(frozen=True, kw_only=True)
-class EpisodeFlags:
-    """The episode's options. Those that are not given are the server's, if there is one.
-
-    Attributes
-    ----------
-    reward
-        By default standard. A run that is resumed keeps its own, and is shown under this one.
-    style
-        By default tools, for native tool calls. With arena, each reply is one JSON object.
-    detail
-        By default compact.
-    wording
-        The prompt's: default, table, json, prose, held-out, or mixed to pick one by the task.
-    max_checks
-        By default 10, or 5 in the arena style.
-    max_calls
-        By default 24, or 12 in the arena style.
-    code
-        Let the model run Python in a sandbox, with the tool run_python.
-    code_seconds
-        What its programs may use in an episode, or in each stage of a live one. By default 10.
-    """
-
-    reward: RewardName | None = None
-    style: Style | None = None
-    detail: Detail | None = None
-    wording: str | None = None
-    max_checks: int | None = None
-    max_calls: int | None = None
-    code: bool | None = None
-    code_seconds: float | None = None

@@ -2,19 +2,22 @@
 
 import asyncio
 import hashlib
-from collections.abc import Set
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from replan.core.task import Task
-from replan.episode.episode import Episode
 from replan.evaluate.play.loop import Game
 from replan.evaluate.play.served import Mirror
-from replan.evaluate.players import Chat, calling
-from replan.evaluate.programs.trial import MAX_PROGRAM_BYTES, Trial, checked_source, next_call, submitted
-from replan.evaluate.run.log import AtBudget, End, EpisodeLog, Header, LoggedCall, Reply
+from replan.evaluate.players import Chat
+from replan.evaluate.programs.trial import (
+    MAX_PROGRAM_BYTES,
+    Trial,
+    checked_source,
+    proposed_nothing,
+    submitted,
+)
+from replan.evaluate.run.log import AtBudget, End, EpisodeLog, Header
 from replan.files.reading import read_text
 
 
@@ -24,35 +27,11 @@ def read_program(path: Path) -> tuple[str, str]:
     return f"{path.stem}-{hashlib.sha256(code.encode()).hexdigest()[:8]}", code
 
 
-@dataclass(frozen=True)
-class ProgramPlayer:
-    code: str
-
-    def chat(self, episode: Episode, rollout: int) -> Chat:
-        return _ProgramChat(self.code, episode)
-
-    async def close(self) -> None:
-        pass
-
-
-@dataclass(frozen=True)
-class _ProgramChat:
-    code: str
-    episode: Episode
-    notes: Set[str] = frozenset()
-
-    async def reply(self, answered: list[LoggedCall], max_tokens: int | None) -> Reply:
-        call = next_call(self.episode, self.code)
-        assert call
-        return calling(self.episode, *call)
-
-
 class ProgramGame(Game):
     """Also logs what would have been submitted at each budget, and how the program failed."""
 
     def __init__(self, task: Task, rollout: int, header: Header) -> None:
         assert header.program
-        self._code = header.program
         self._trial = Trial(task, header.program, header.options)
         super().__init__(task, rollout, header, self._trial.run)
 
@@ -63,7 +42,7 @@ class ProgramGame(Game):
         return replace(log, notes=notes, budgets=await asyncio.to_thread(self._budgets))
 
     def _end(self) -> End | None:
-        return super()._end() or (None if next_call(self.episode, self._code) else "finished")
+        return super()._end() or ("finished" if proposed_nothing(self.episode) else None)
 
     def _budgets(self) -> list[AtBudget]:
         return [

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from replan.episode.episode import Episode
 from replan.episode.options import EpisodeOptions
+from replan.evaluate.analysis.scores import earned
 from replan.evaluate.analysis.summary import mean
 from replan.evaluate.programs.trial import Trial
 from replan.grading.grade import Grade, Reward
@@ -38,8 +38,8 @@ def try_program(
         episode = trial.play(trial.run)
         return TaskResult(
             task_id=task_id,
-            reward=_earned(episode),
-            by_budget={budget: _earned(other or episode) for budget, other in trial.at_budgets()},
+            reward=earned(episode),
+            by_budget={budget: earned(other or episode) for budget, other in trial.at_budgets()},
             grade=episode.grade,
             output="\n".join(outcome.output for outcome in trial.outcomes),
             end=trial.outcomes[-1].end,
@@ -48,10 +48,6 @@ def try_program(
 
     with ThreadPoolExecutor(concurrency) as threads:  # a running program does not hold the GIL
         return _together(list(threads.map(tried, tasks.ids())))
-
-
-def _earned(episode: Episode) -> float | None:
-    return None if episode.dead_end else episode.reward
 
 
 def _together(tasks: Sequence[TaskResult]) -> ProgramResult:

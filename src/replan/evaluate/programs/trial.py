@@ -29,11 +29,16 @@ def checked_source(code: str) -> str:
     return code
 
 
-def next_call(episode: Episode, code: str) -> tuple[str, dict[str, str]] | None:
-    """The tool that a program's player calls now, and its arguments. None if it has nothing to submit."""
-    if not episode.history or episode.history[-1].tool != "run_python":
-        return "run_python", {"code": code}
-    return ("submit_plan", {"plan": PROPOSED}) if any(turn.plan for turn in episode.history) else None
+def program_call(code: str, episode: Episode) -> tuple[str, dict[str, str]]:
+    """The tool that a program's player calls now, and its arguments."""
+    if episode.history and episode.history[-1].tool == "run_python":
+        return "submit_plan", {"plan": PROPOSED}
+    return "run_python", {"code": code}
+
+
+def proposed_nothing(episode: Episode) -> bool:
+    """Whether the program has run, and left its player nothing to submit."""
+    return bool(episode.history) and not any(turn.plan for turn in episode.history)
 
 
 def submitted(episode: Episode) -> list[str]:
@@ -60,8 +65,8 @@ class Trial:
 
     def play(self, run: Sandbox) -> Episode:
         episode = Episode(self._task, **self._options, sandbox=run)
-        while not episode.done and (call := next_call(episode, self._code)):
-            episode.step(*call)
+        while not (episode.done or proposed_nothing(episode)):
+            episode.step(*program_call(self._code, episode))
         return episode
 
     def at_budgets(self) -> Iterator[tuple[float, Episode | None]]:
