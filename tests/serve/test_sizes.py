@@ -1,6 +1,9 @@
 """Whatever plan is sent, the last observation fits a context, and the server keeps little of it."""
 
+import asyncio
 import json
+import socket
+from contextlib import closing
 from functools import partial
 
 import msgspec
@@ -9,7 +12,7 @@ from openenv.core.env_server.mcp_types import CallToolAction
 from starlette.testclient import TestClient
 
 import replan
-from replan.serve.app import create_app
+from replan.serve.app import READ_BYTES, create_app
 from replan.serve.host import Host
 from replan.serve.protocol.tools import ToolsEnvironment
 from replan.serve.settings import Settings
@@ -59,6 +62,22 @@ def test_a_served_episode_keeps_no_plan_and_no_verdict(port):
     assert environment.state.grade["violations_total"] == len(whole.violations) > 100
 
 
+def test_a_server_reads_its_sockets_in_small_pieces():
+    """asyncio has no public setting for this, and with its large reads the heap grew without end."""
+
+    async def first_piece():
+        ours, theirs = socket.socketpair()
+        with theirs:
+            theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * READ_BYTES)
+            theirs.sendall(bytes(2 * READ_BYTES))
+            reader, writer = await asyncio.open_connection(sock=ours)
+            with closing(writer):
+                return await reader.read(2 * READ_BYTES)
+
+    with TestClient(create_app(Settings("port"))):
+        assert len(asyncio.run(first_piece())) == READ_BYTES
+
+
 @pytest.mark.parametrize("as_text", ["nothing", "plan", "arguments"])
 def test_a_plan_is_decoded_once(port, monkeypatch, as_text):
     task, decoded = port.pick(index=0), []
@@ -69,16 +88,16 @@ def test_a_plan_is_decoded_once(port, monkeypatch, as_text):
         decoded.extend([value] * (repr(best) in repr(value)))
         return value
 
-    with TestClient(create_app(Settings("port"))).websocket_connect("/ws") as socket:
-        socket.send_json({"type": "reset", "data": {"task_id": task.id, "resumable": True}})
-        arguments = {"episode_token": socket.receive_json()["data"]["metadata"]["episode_token"]}
+    with TestClient(create_app(Settings("port"))).websocket_connect("/ws") as client:
+        client.send_json({"type": "reset", "data": {"task_id": task.id, "resumable": True}})
+        arguments = {"episode_token": client.receive_json()["data"]["metadata"]["episode_token"]}
         arguments["plan"] = json.dumps(best) if as_text == "plan" else best
         sent = {"arguments": json.dumps(arguments) if as_text == "arguments" else arguments}
         for module, name in ((json, "loads"), (msgspec.json, "decode")):
             monkeypatch.setattr(module, name, partial(counting, getattr(module, name)))
         for tool in ("check_plan", "submit_plan"):
-            socket.send_json({"type": "step", "data": {"tool_name": tool, **sent}})
-            last = socket.receive_json()["data"]
+            client.send_json({"type": "step", "data": {"tool_name": tool, **sent}})
+            last = client.receive_json()["data"]
     assert (last["reward"], len(decoded)) == (1, 2)
 
 

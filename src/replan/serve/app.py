@@ -1,6 +1,7 @@
 """A server of one world or of all, put together."""
 
 import asyncio
+from asyncio import selector_events
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -29,6 +30,10 @@ from replan.serve.shared import Shared
 from replan.tasks.pack import source_checksum
 from replan.viewer import mount_viewer
 
+# For each read, asyncio allocates this much and then shrinks it to fit. At its own 256 KiB no gap in the heap
+# is large enough, so glibc takes new memory for messages, and the process grows for as long as it serves.
+READ_BYTES = 16 * 1024
+
 
 def create_app(settings: Settings) -> FastAPI:
     """The ASGI app that `replan serve` runs."""
@@ -42,6 +47,7 @@ def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         allow_open_files(4 * most_sessions + 1024)  # an `MCPToolClient` holds two connections
+        selector_events._SelectorTransport.max_size = READ_BYTES  # type: ignore[attr-defined]
         shared.open()
         reclaiming = [asyncio.create_task(sessions.reclaim_idle()) for sessions in worlds]
         with draining_on_signals(shared, hosts, settings.drain_timeout):
