@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 import socket
 from itertools import product
 from pathlib import Path
@@ -79,6 +80,13 @@ def test_the_original_servers_variables_yield_to_ours(monkeypatch):
     assert from_flags("rail", "--max-checks", "0").episode_options().checks == 0
     monkeypatch.setenv("REPLAN_MAX_SESSIONS", "6")
     assert from_flags("rail").max_sessions == 6
+
+
+def test_the_help_names_each_variable_once(capsys):
+    app.help_print(["serve"])
+    named = re.findall(r"\b[A-Z]+_[A-Z_]+", capsys.readouterr().out)
+    assert {"REPLAN_MAX_SESSIONS", "MAX_CONCURRENT_ENVS", "REPLAN_PORT"} <= set(named)
+    assert len(named) == len(set(named))
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,8 @@ ALL = "all"
 
 _POSITIVE = Parameter(validator=Number(gt=0))
 _ZERO_OR_MORE = Parameter(validator=Number(gte=0))
-_ALSO_THE_ORIGINALS = Parameter(env_var=["REPLAN_MAX_SESSIONS", SESSIONS_VARIABLE])
+# Ours is named here so that it comes first. The help would then show it twice.
+_ALSO_THE_ORIGINALS = Parameter(env_var=["REPLAN_MAX_SESSIONS", SESSIONS_VARIABLE], show_env_var=False)
 _SWITCH = Parameter(negative="")
 
 
@@ -56,7 +57,8 @@ class Settings:
     root_path
         The sub-path that a proxy serves it under, if that sends no X-Forwarded-Prefix.
     max_sessions
-        Sessions open at once, in each world.
+        Sessions open at once, in each world. Its variable is REPLAN_MAX_SESSIONS, or else
+        MAX_CONCURRENT_ENVS.
     max_resumable
         Resumable episodes kept in each world. Finished ones make room for new ones.
     workers
