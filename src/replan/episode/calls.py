@@ -57,7 +57,11 @@ class Call:
 
 
 class _Strict(dict[object, object]):
-    """An object from strict JSON. Its plan is just what the plan's text would give, so needs no decoding."""
+    """An object from strict JSON, whose plan can be judged as it is.
+
+    Any other may hold what its text would not give back, such as a tuple or a lone surrogate. Looking through
+    each plan for those would cost more than decoding it did.
+    """
 
 
 class _MalformedError(Exception):
@@ -65,7 +69,11 @@ class _MalformedError(Exception):
 
 
 def decode(text: str | bytes) -> object:
-    """The value of JSON text, with NaN and lone surrogates allowed. Raises ValueError or RecursionError."""
+    """The value of JSON text. Raises ValueError or RecursionError.
+
+    Models also write NaN, lone surrogates and endless numbers. Only `json` reads those, and it is too slow
+    for every call: a served check would miss its target in `benchmarks.serve_steps`.
+    """
     with suppress(msgspec.DecodeError, UnicodeError):
         value = msgspec.json.decode(text)
         return _Strict(value) if isinstance(value, dict) else value
@@ -73,7 +81,7 @@ def decode(text: str | bytes) -> object:
 
 
 def field_of(value: object, key: str) -> object:
-    """A field of what may be an object. One taken from `decode` this way is not decoded a second time."""
+    """A field of what may be an object. An object inside a strict one is strict too."""
     inner = value.get(key) if isinstance(value, dict) else None
     return _Strict(inner) if isinstance(value, _Strict) and isinstance(inner, dict) else inner
 
