@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import combinations
 from urllib.parse import quote
 
 from playwright.sync_api import expect
@@ -51,6 +52,20 @@ def draft(page):
 def middle(element):
     box = element.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def overlaps(elements):
+    """The texts of each two that cover one another."""
+
+    def meet(a, b, side, size):
+        return a[side] + 1 < b[side] + b[size] and b[side] + 1 < a[side] + a[size]
+
+    boxes = [(it.text_content(), it.bounding_box()) for it in elements.all()]
+    return [
+        (one, other)
+        for (one, a), (other, b) in combinations(boxes, 2)
+        if meet(a, b, "x", "width") and meet(a, b, "y", "height")
+    ]
 
 
 def tick(page, text):

@@ -17,6 +17,7 @@ from tests.browser.actions import (
     json_pane,
     menu,
     middle,
+    overlaps,
     tick,
     with_plan,
 )
@@ -27,6 +28,8 @@ pytestmark = pytest.mark.slow
 
 LATE_SET = "lwgn-2025-04-05-1730-starter-0"
 BUSY_WEEK = "port-36A-2024-02-26-7d-standard-0"
+STORM = "port-24B-2024-04-15-14d-storm-1"
+HUB = "network-eval-level-9-37"
 
 
 def test_a_ships_box_is_as_long_as_its_stay_before_any_check(page, tiny):
@@ -135,6 +138,34 @@ def test_keys_in_the_menu_or_after_esc_edit_nothing_and_zoom_keeps_the_ship(page
     assert draft(page)[13]["berth_hour"] == before[13]["berth_hour"] + 1
 
 
+@pytest.mark.parametrize("task", [f"rail/{LATE_SET}", f"network/{HUB}"])
+def test_keys_in_the_train_menu_pick_that_train_and_edit_nothing(page, view, task):
+    page.set_viewport_size(LAPTOP)
+    page.add_init_script("Date.now = () => 0")
+    page.goto(f"{view}#/task/{task}")
+    expect_verdict(page, "Illegal")
+    trains = menu(page, "Train")
+    ids = trains.locator("option").evaluate_all("all => all.map(one => one.value)")
+    trains.focus()
+    page.keyboard.type(ids[11])
+    for key in ("ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp"):
+        page.keyboard.press(key)
+    expect(trains).to_have_value(ids[13])
+    assert draft(page) == []
+    expect(page.get_by_label("Picked")).to_be_in_viewport(ratio=1)
+
+
+def test_no_notice_is_cut_off_and_the_others_are_shown_on_request(page, view):
+    task = replan.load_pack("port")[STORM]
+    page.set_viewport_size(LAPTOP)
+    page.goto(f"{view}#/task/port/{STORM}")
+    notices = page.locator(".notices li")
+    expect(notices.last).to_be_in_viewport(ratio=1)
+    button(page, f"Show {len(task.public.notices) - notices.count()} more").click()
+    expect(notices).to_have_text(list(task.public.notices))
+    expect(notices.last).to_be_in_viewport(ratio=1)
+
+
 def test_the_first_dot_of_every_train_drags_from_its_edge(page, view):
     runs = [run for run in replan.load_pack("rail")[LATE_SET].public.runs if run.fixed_arr is None]
     page.goto(f"{view}#/task/rail/{LATE_SET}")
@@ -157,9 +188,8 @@ def test_a_regret_covers_no_id(page, tiny):
     late = [BEST_BERTHS[0], BEST_BERTHS[1] | {"berth_hour": 7}]
     page.goto(with_plan(f"{tiny}#/task/port/tiny", late))
     button(page, "Why not optimal?").click()
-    badge = page.locator(".regret").first.bounding_box()
-    name = page.locator("[data-id='1'] .id").bounding_box()
-    assert badge["y"] >= name["y"] + name["height"] - 1 or badge["y"] + badge["height"] <= name["y"] + 1
+    expect(page.locator(".regret").first).to_be_visible()
+    assert not overlaps(page.locator(".chart").locator(".regret, .id"))
 
 
 def test_a_figure_stays_on_one_line(page, tiny):

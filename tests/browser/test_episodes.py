@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 
 import httpx
 import pytest
@@ -10,6 +11,7 @@ from playwright.sync_api import expect
 import replan
 from replan.client.session import RemoteEpisode
 from tests.browser.actions import (
+    LAPTOP,
     PHONE,
     button,
     departure,
@@ -145,6 +147,19 @@ def test_a_server_that_stops_in_mid_episode_costs_no_draft(page, packs):
     forgive_lost_requests(page)
 
 
+def test_a_server_that_hangs_in_mid_episode_is_said_to_and_the_move_still_counts(page, server):
+    page.goto(with_plan(f"{server.url}/viewer/#/play/rail/tiny", BEST_HOLD))
+    expect(button(page, "Check")).to_be_enabled()
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        button(page, "Check").click()
+        expect(page.get_by_role("alert")).to_contain_text("The server has not answered")
+    finally:
+        server.process.send_signal(signal.SIGCONT)
+    expect_verdict(page, "Legal", 40)
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
 @chromium_only("double click")
 def test_a_live_task_locks_the_past_and_is_reviewed_beside_hindsight(page, tiny):
     page.goto(with_plan(f"{tiny}#/task/rail/news", FIRST_HOLD))
@@ -234,10 +249,12 @@ def test_a_phone_opens_each_stage_on_what_is_still_to_come(page, view):
 def test_news_of_a_new_ship_is_in_words(page, view):
     pack = replan.load_pack("port")
     task = next(it for it in map(pack.__getitem__, pack.ids("live")) if "planned_section" in it.news[0].text)
+    page.set_viewport_size(LAPTOP)
     page.goto(with_plan(f"{view}#/play/port/{task.id}", task.reference.replanner[0]))
     button(page, "Submit").click()
     expect(page.locator(".newest")).to_contain_text(re.compile(r"\d m long, on \d+ sections"))
     expect(page.locator(".newest")).not_to_contain_text("_")
+    expect(page.locator(".newest")).to_be_in_viewport(ratio=1)
 
 
 def test_a_training_port_generates_a_task_by_level_and_seed(page, server):
@@ -278,7 +295,7 @@ def test_an_episode_that_a_client_plays_is_watched_check_by_check(page, server):
 
 def test_the_printed_address_leads_to_watch_which_follows_a_long_episode(page, packs):
     with (
-        serving("rail", "--pack", packs["rail"], "--arena", "--watch", "--max-calls", 50) as server,
+        serving("rail", "--pack", packs["rail"], "--watch", "--max-calls", 50, web=True) as server,
         RemoteEpisode(server.url, "tiny") as episode,
     ):
         page.goto(server.url)
@@ -293,16 +310,24 @@ def test_the_printed_address_leads_to_watch_which_follows_a_long_episode(page, p
         page.close()
 
 
-def test_an_arena_servers_address_leads_to_the_viewer(packs):
+def test_an_arena_servers_address_leads_to_the_viewer(page, packs):
     with serving("rail", "--pack", packs["rail"], "--arena", web=True) as server:
-        assert httpx.get(server.url, follow_redirects=True, timeout=120).url == f"{server.url}/viewer/"
+        page.goto(server.url)
+        expect(page.locator(".rows b")).to_have_text(["tiny", "news"])
 
 
 def test_a_player_who_comes_back_is_watched_on(browser, page, server):
+    def watched():
+        return len(httpx.get(f"{server.url}/api/watch", timeout=120).json())
+
+    before = watched()
     with open_page(browser) as player:
         player.goto(address := f"{server.url}/viewer/#/play/rail/tiny")
+        expect(button(player, "Check")).to_be_enabled()
+        player.reload()
         button(player, "Check").click()
         expect_verdict(player, "Illegal")
+        assert watched() == before + 1  # the reload before the first move left none abandoned
         page.goto(f"{server.url}/viewer/#/watch")
         page.get_by_role("link", name="Playing").first.click()
         player.goto("about:blank")

@@ -10,6 +10,7 @@ from replan.core.task import Task
 from replan.tasks.loading import load_pack
 from replan.tasks.pack_file import write_pack
 from tests.browser.actions import (
+    LAPTOP,
     button,
     draft,
     drag,
@@ -18,6 +19,7 @@ from tests.browser.actions import (
     link,
     menu,
     middle,
+    overlaps,
     tick,
     with_plan,
 )
@@ -130,8 +132,32 @@ def test_a_pasted_solution_is_drawn_and_judged_against_the_best_known_plan(page,
     expect(page.locator(".figures dt")).to_have_text(["Cost, a record", "Best known", "Bound", "Reward"])
     expect(page.locator(".chart .outside")).to_have_count(2)
     expect(page.locator(".diagram")).to_have_count(0)
+    assert "optim" not in page.locator("main").inner_text().lower()
     link(page, "Compare").click()
     expect(page.locator(".differences thead")).to_contain_text("Best known")
+    assert "optim" not in page.locator("main").inner_text().lower()
+
+
+@pytest.mark.slow
+def test_trains_that_start_together_keep_their_names_apart_and_are_repaired(page, view):
+    page.set_viewport_size(LAPTOP)
+    page.goto(f"{view}#/task/network/network-eval-level-9-37")
+    expect_verdict(page, "Illegal")
+    expect(page.locator(".chart .number")).to_have_count(14)
+    assert not overlaps(page.locator(".chart .number"))
+    button(page, "Repair it for me").click()
+    expect_verdict(page, "Legal")
+    expect(page.locator(".chart .violation")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_a_large_task_says_once_what_it_is(page, view):
+    page.set_viewport_size(LAPTOP)
+    page.goto(f"{view}#/task/network/network-g1-large-1?name=optimum")
+    expect_verdict(page, "Legal")
+    expect(page.locator("h1")).to_contain_text("The line from Varn to")
+    expect(page.locator(".facts .chip")).to_have_text(["large[1]", "best known"])
+    assert len({figure.bounding_box()["y"] for figure in page.locator(".figures dd").all()}) == 1
 
 
 @pytest.mark.slow

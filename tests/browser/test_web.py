@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from replan.serve.fast_start import import_openenv_quickly
-from tests.browser.actions import LAPTOP
+from tests.browser.actions import LAPTOP, forgive_lost_requests
 from tests.browser.fixtures import chromium_only, open_page
-from tests.servers import serving
+from tests.servers import running, serving
 from tests.viewer.tiny import BEST_HOLD, HTML, write_tiny_pack
 
 pytestmark = pytest.mark.slow
@@ -94,6 +94,21 @@ def test_a_reply_is_in_view_a_late_one_is_said_to_be_and_reset_keeps_the_draft(p
     held[0].continue_()
     expect(page.locator("#calls pre")).to_have_count(0)
     expect(page.get_by_label("Arguments")).to_have_value(best)
+
+
+def test_the_draft_that_is_said_to_be_kept_outlasts_a_restart_and_its_reset(page, packs):
+    best = json.dumps({"plan": BEST_HOLD})
+    with serving("rail", "--pack", packs["rail"], web=True) as first:
+        start(page, first)
+    page.get_by_label("Arguments").fill(best)
+    page.get_by_role("button", name="Call the tool").click()
+    expect(page.get_by_role("alert")).to_contain_text("Your draft is kept")
+    with running(*first.process.args[:-1], first.url.split(":")[-1]):
+        page.get_by_label("Split").select_option("live")
+        page.get_by_role("button", name="Reset").click()
+        expect(page.locator("#task")).to_have_text("news")
+        expect(page.get_by_label("Arguments")).to_have_value(best)
+    forgive_lost_requests(page)
 
 
 def test_try_environment_keeps_its_task_draft_and_episode_across_a_reload(page, server):

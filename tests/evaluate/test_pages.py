@@ -137,7 +137,8 @@ def test_a_transcript_shows_a_program_its_output_and_its_proposal(page, tmp_path
         page.goto(url)
         expect(page.locator(".league h2").last).to_contain_text(re.compile("Port, 1 level.0 .*code seconds"))
         page.get_by_role("link", name="Report on").click()
-        expect(page.get_by_label("Reward against the budget")).to_be_visible()
+        budgets = page.get_by_label("Reward against the budget").locator("td")
+        expect(budgets).to_have_text(["Reward", *(f"{it.mean_reward:.3f}" for it in run.summary().by_budget)])
         page.get_by_label("Where the reward went").get_by_role("link").first.click()
         texts = page.locator(".call").first.locator("pre")
         expect(texts).to_have_count(3)
@@ -156,6 +157,19 @@ def test_a_run_of_the_suite_opens_in_each_world_and_its_report_is_in_words(page,
             page.goto(f"{url}#/board/0/{position}/0")
             expect(page.locator("h1")).to_have_text(league.tasks[position].id)
             expect(page.get_by_label("Verdict").locator(".chip")).to_have_text("Illegal")
+
+
+def test_a_run_on_a_large_network_says_best_known_on_every_page(page, out):  # noqa: F811
+    run_eval("network", "empty", split="large", limit=1, out=out)
+    with viewing(out) as url:
+        page.goto(url)
+        expect(page.get_by_role("table", name="Ranking").locator("thead")).to_contain_text("or best known")
+        page.get_by_role("link", name="Report on").click()
+        expect(page.get_by_label("By tier")).to_contain_text("Optimal or best known")
+        expect(page.get_by_label("With k tries")).to_contain_text("optimal or best known")
+        page.get_by_label("Where the reward went").get_by_role("link").first.click()
+        expect(page.locator(".figures dt")).to_have_text(["Cost as run", "Best known", "Bound", "Reward"])
+        expect(page.locator(".chart.network .clashes")).to_be_attached()
 
 
 def test_an_episode_with_no_submit_shows_no_drafts_reward(page, runs, tmp_path):  # noqa: F811

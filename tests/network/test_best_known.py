@@ -103,6 +103,9 @@ def test_the_viewer_marks_its_rows_in_the_task_list_and_in_watch(task):
     assert {row.task_id: row.best_known for row in watch.rows()} == {"line": True, proven.id: False}
     [row] = TestClient(study_app([replan.load_pack(STORED)])).get("/api/tasks/network").json()
     assert row["best_known"]
+    episodes[0].call("check_plan", RECORD)
+    watch.note(episodes[0])
+    assert "reaches the best known cost" in watch.page("1").turns[0].reply
 
 
 def test_large_is_left_out_unless_it_is_named_and_its_scores_say_best_known(tmp_path):

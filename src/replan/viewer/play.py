@@ -56,7 +56,7 @@ class Players:
         except ReplanError as error:
             return str(error)
         seat.sockets += 1
-        if self._watch:
+        if self._watch and seat.episode.calls_used:  # before a move, a reload would leave one abandoned
             self._watch.start(seat.episode)
         try:
             await self._take_moves(socket, seat)
@@ -88,7 +88,7 @@ class Players:
                 raise WebSocketDisconnect
             judged = seat.make(msgspec.json.decode(message.get("text") or "", type=Move))
             if self._watch:
-                self._watch.note(seat.episode)
+                self._watch.start(seat.episode)
             seat.episode.forget()
             self._seats[seat.token] = seat
             await self._report(socket, seat, judged)

@@ -23,7 +23,7 @@ MOST_CALLS = 32  # the last of each episode
 MOST_CHARS = 32_000  # of a plan, a program or a reply
 
 _TOKEN = re.compile(r"replan-token-[A-Za-z0-9_-]+")  # it lets its holder play the episode
-_OPTIMAL = "This plan is withheld: it reaches the optimum, which a training server never shows."
+_OPTIMAL = "This plan is withheld: it reaches the {}, which a training server never shows."
 _UNTIL_PAID = (
     "This plan is withheld until the day has run to its end: it could be part of the optimum, which a "
     "training server never shows, and saying whether it is would tell of later news."
@@ -83,7 +83,7 @@ class _Log:
             return None
         if row.reward is None:
             return _UNTIL_PAID
-        return _OPTIMAL if self.cost is not None and self.cost <= self.task.costs.optimal_cost else None
+        return None if self.cost is None else self._at_best(self.cost)
 
     def _shown(self, number: int, turn: Turn, secrecy: str | None) -> WatchedCall:
         tool = turn.tool or "refused"
@@ -104,7 +104,11 @@ class _Log:
             return None
         if self.task.live and self.cost is None:  # it was cut short, and more news may have been due
             return _UNTIL_PAID
-        return _OPTIMAL if verdict.cost <= self.task.costs.optimal_cost else None
+        return self._at_best(verdict.cost)
+
+    def _at_best(self, cost: int) -> str | None:
+        best = "best known cost" if self.row.best_known else "optimum"
+        return _OPTIMAL.format(best) if cost <= self.task.costs.optimal_cost else None
 
 
 class _Ended(FIFOCache[int, _Log]):
@@ -125,7 +129,7 @@ class Watch:
         self._ended = _Ended(MOST_ENDED)
 
     def start(self, episode: Episode) -> None:
-        """Show an episode as in play. One that was left is taken up again."""
+        """Show an episode as it stands, whether it is new, known, or was left and is taken up again."""
         with self._lock:
             if episode not in self._logs:
                 self._logs[episode] = _Log(next(self._numbers), episode)

@@ -5,7 +5,7 @@ import { href, type Route } from "../route";
 import { useDocument } from "./documents";
 import { Episodes } from "./Grid";
 import { Played } from "./Played";
-import { ENDINGS, reportHref } from "./words";
+import { ENDINGS, placeOf, reportHref } from "./words";
 
 interface Place {
   board: BoardPage;
@@ -17,8 +17,7 @@ interface Place {
 
 export function Episode({ board, route }: { board: BoardPage; route: Route }) {
   const [run, task = -1, rollout] = route.path.slice(1).map(Number);
-  const league = board.leagues.find((league) => league.rows.some((row) => row.run === run));
-  const row = league?.rows.find((row) => row.run === run);
+  const { league, row } = placeOf(board, run);
   const cell = row?.cells[task]?.find((cell) => cell.rollout === rollout);
   if (league && row && cell) return <Found {...{ board, league, row, task, cell, route }} />;
   return (
@@ -42,7 +41,7 @@ function Found({ route, ...place }: Place & { route: Route }) {
             {[row.name, about?.tier, `rollout ${cell.rollout}`, ENDINGS[cell.end].toLowerCase()].join(" · ")}
           </p>
         </div>
-        <div class="ways-out">
+        <div class="actions">
           <a class="button" href={reportHref(row)}>
             Report
           </a>

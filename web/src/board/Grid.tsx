@@ -22,7 +22,7 @@ export function Grid({ league }: { league: League }) {
           <thead>
             <tr>
               <th class="words">Task</th>
-              <th class="words tier">Tier</th>
+              <th class="words tier">{league.world === "all" ? "Part" : "Tier"}</th>
               {league.rows.map((row) => (
                 <th key={row.run}>{row.name}</th>
               ))}

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { capital, number } from "../format";
 import type { EpisodeKey, Loss, RunReport } from "../generated/board";
 import { Card, Figures } from "./parts";
-import { KINDS, mean, share } from "./words";
+import { atBest, KINDS, mean, share } from "./words";
 
 export type Open = (episode: EpisodeKey, label?: string) => ComponentChildren;
 
@@ -46,7 +46,7 @@ export function Losses({ report: { summary, losses }, open }: { report: RunRepor
   );
 }
 
-export function Slices({ report: { slices }, open }: { report: RunReport; open: Open }) {
+export function Slices({ report: { summary, slices }, open }: { report: RunReport; open: Open }) {
   return (
     <>
       {[...new Set(slices.map((slice) => slice.facet))].map((facet) => (
@@ -59,7 +59,7 @@ export function Slices({ report: { slices }, open }: { report: RunReport; open: 
               "Tasks",
               "Reward",
               "Legal",
-              "Optimal",
+              atBest(summary.best_known),
             ]}
             words={3}
             rows={slices

@@ -14,13 +14,12 @@ import { useTitle } from "../pages/TaskFrame";
 import { href } from "../route";
 import { useDocument } from "./documents";
 import { Losses, type Open, Slices } from "./Losses";
-import { Card, Cautions, Figures } from "./parts";
-import { between, episodeHref, gap, leagueFacts, leagueTitle, mean, tokens } from "./words";
+import { Bar, Card, Cautions, Figures } from "./parts";
+import { atBest, between, episodeHref, gap, leagueFacts, leagueTitle, mean, placeOf, tokens } from "./words";
 import "./report.css";
 
 export function Report({ board, run }: { board: BoardPage; run: number }) {
-  const league = board.leagues.find((league) => league.rows.some((row) => row.run === run));
-  const row = league?.rows.find((row) => row.run === run);
+  const { league, row } = placeOf(board, run);
   const page = useDocument<ReportPage>(board, `${run}/report.json`);
   useTitle(`Report on ${row?.name ?? "no run"}`);
   if (!league || !row) {
@@ -53,8 +52,8 @@ export function Report({ board, run }: { board: BoardPage; run: number }) {
         Mean reward <b>{mean(summary.mean_reward)}</b>
         {summary.interval && <span class="muted"> (95% interval {between(summary.interval)})</span>}
         {summary.replanner_reward !== null && `. The replanner earns ${mean(summary.replanner_reward)}.`}
+        <small class="muted">{summary.references}</small>
       </p>
-      {summary.references && <p class="muted">{summary.references}</p>}
       <Cautions said={summary.warnings} />
       {!summary.complete && (
         <Cautions said={[`Incomplete: errors ${summary.errors}, not played ${summary.unplayed}.`]} />
@@ -70,7 +69,7 @@ export function Report({ board, run }: { board: BoardPage; run: number }) {
                 <Checks use={report.checks} open={open} />
                 {report.tokens && <Tokens use={report.tokens} />}
               </div>
-              <MoreTries tries={report.tries} />
+              <MoreTries tries={report.tries} best={atBest(summary.best_known).toLowerCase()} />
               {changes.map((one, index) => (
                 <Changed key={index} changes={one} open={openTask} />
               ))}
@@ -133,9 +132,7 @@ function Tokens({ use }: { use: TokenUse }) {
         words={2}
         rows={use.bands.map((band) => [
           `${number(band.least)} to ${number(band.most)}`,
-          <div key="bar" class="mean-bar" aria-hidden="true">
-            <b style={{ width: `${band.mean_reward * 100}%` }} />
-          </div>,
+          <Bar key="bar" mean={band.mean_reward} />,
           mean(band.mean_reward),
           number(band.episodes),
         ])}
@@ -144,7 +141,7 @@ function Tokens({ use }: { use: TokenUse }) {
   );
 }
 
-function MoreTries({ tries }: { tries: Tries[] }) {
+function MoreTries({ tries, best }: { tries: Tries[]; best: string }) {
   const cell = (estimate: Estimate) => (
     <>
       {mean(estimate.mean)} {estimate.interval && <span class="muted">({between(estimate.interval)})</span>}
@@ -153,7 +150,7 @@ function MoreTries({ tries }: { tries: Tries[] }) {
   return (
     <Card title="With k tries" note="95% intervals in brackets">
       <Figures
-        heads={["k", "pass@k, legal", "pass@k, optimal", "Best reward of k"]}
+        heads={["k", "pass@k, legal", `pass@k, ${best}`, "Best reward of k"]}
         rows={tries.map(({ k, legal, optimal, best }) => [k, cell(legal), cell(optimal), cell(best)])}
       />
     </Card>

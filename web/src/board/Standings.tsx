@@ -17,7 +17,7 @@ export function Standings({ table }: { table: Table }) {
           words={3}
           rows={table.rows.map((row) => [
             row.rank,
-            row.shipped ? row.name : <b key="yours">{row.name}</b>,
+            row.shipped ? row.name : <b key="yours">{row.name} (on this board)</b>,
             row.kind,
             mean(row.mean_reward),
             between(row.interval),

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import type { Interval } from "../generated/board";
 
 export function Cautions({ said }: { said: string[] }) {
   return (
@@ -32,17 +33,18 @@ export function Card({
 }
 
 interface FiguresProps {
+  label?: string;
   heads: string[];
   rows: ComponentChildren[][];
   /** How many columns, from the left, are not figures. */
   words?: number;
 }
 
-export function Figures({ heads, rows, words = 1 }: FiguresProps) {
+export function Figures({ label, heads, rows, words = 1 }: FiguresProps) {
   const align = (column: number) => (column < words ? "words" : undefined);
   return (
     <div class="scrolls">
-      <table>
+      <table aria-label={label}>
         <thead>
           <tr>
             {heads.map((head, column) => (
@@ -64,6 +66,19 @@ export function Figures({ heads, rows, words = 1 }: FiguresProps) {
           ))}
         </tbody>
       </table>
+    </div>
+  );
+}
+
+/** A mean on a scale from 0 to 1, with its interval as a whisker. */
+export function Bar({ mean, interval }: { mean: number | null; interval?: Interval | null }) {
+  const percent = (value: number) => `${value * 100}%`;
+  return (
+    <div class="mean-bar" aria-hidden="true">
+      <b style={{ width: percent(mean ?? 0) }} />
+      {interval && (
+        <i style={{ left: percent(interval.low), width: percent(interval.high - interval.low) }} />
+      )}
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { capital, count, number, reward, spaced } from "../format";
-import type { BoardRow, Cell, Interval, League, Loss } from "../generated/board";
+import type { BoardPage, BoardRow, Cell, Interval, League, Loss } from "../generated/board";
 import { href } from "../route";
 
 export const ENDINGS: Record<Cell["end"], string> = {
@@ -30,6 +30,9 @@ export const share = (value: number | null) => (value === null ? NONE : `${whole
 export const tokens = (value: number | null) => (value ? whole(value) : NONE);
 export const gap = (value: number) => `${value < 0 ? "−" : "+"}${reward(Math.abs(value))}`;
 
+/** The heading for plans that cost no more than their reference. */
+export const atBest = (unproven: unknown) => (unproven ? "Optimal or best known" : "Optimal");
+
 export function between(interval: Interval | null, figure: (value: number) => string = mean): string {
   return interval ? `${figure(interval.low)} to ${figure(interval.high)}` : NONE;
 }
@@ -53,7 +56,7 @@ export function leagueFacts({
     `${options.wording} wording`,
     count(options.max_checks ?? 0, "check"),
     count(options.max_calls ?? 0, "call"),
-    ...(options.code ? [`${options.code_seconds} code seconds`] : []),
+    ...(options.code ? [count(options.code_seconds ?? 0, "code second")] : []),
     `pack ${pack_checksum.slice(0, 8)}`,
     `prompt ${prompt_versions.join(" and ")}`,
     `rules ${rules_version}${old_rules ? ", graded under newer ones" : ""}`,
@@ -78,6 +81,12 @@ export function remarks({ sampling, summary }: BoardRow): string {
     ),
     ...counts.flatMap(([what, n]) => (n ? `${what}: ${number(n)}` : [])),
   ].join(" · ");
+}
+
+/** A run, with the league that ranks it. */
+export function placeOf({ leagues }: BoardPage, run?: number): { league?: League; row?: BoardRow } {
+  const league = leagues.find(({ rows }) => rows.some((row) => row.run === run));
+  return { league, row: league?.rows.find((row) => row.run === run) };
 }
 
 export function episodeHref(row: BoardRow, task: number, { rollout }: { rollout: number }): string {

@@ -123,6 +123,14 @@ export function Key({ label, children }: { label: string; children: ComponentChi
   );
 }
 
+export function LineKey({ label, kind }: { label: string; kind: string }) {
+  return (
+    <Key label={label}>
+      <path class={kind} d="M3 6H19" />
+    </Key>
+  );
+}
+
 export function BoxKey({ label, kind }: { label: string; kind: string }) {
   return (
     <Key label={label}>

@@ -1,4 +1,6 @@
-import { count, number } from "../format";
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { clamp, number } from "../format";
 import type { PlayedStage, TaskPage, WorldInfo } from "../generated/api";
 import { viewOf } from "../worlds";
 
@@ -19,33 +21,21 @@ export function Brief({ world, page: { row, real_cost }, stages = [] }: Props) {
     return now === undefined ? "Later" : picture?.clock(task, now);
   };
   const news = stages.filter(({ news }) => news !== null).toReversed();
+  const items = [
+    ...news.map((stage, index) => (
+      <li key={news.length - index} class={index ? "news" : "news newest"}>
+        <b>{when(stage)}</b> {plainNews(stage.news ?? "")}
+      </li>
+    )),
+    ...row.notices.map((notice) => <li key={notice}>{notice}</li>),
+  ];
   return (
     <section class="card brief" aria-label="Brief">
-      {row.notices.length + news.length > 0 && (
-        <div>
-          <h2>
-            What went wrong{" "}
-            {row.notices.length > 4 && <span class="muted">{count(row.notices.length, "notice")}</span>}
-          </h2>
-          <ul key={news.length} class="notices" aria-live="polite">
-            {news.map((stage, index) => (
-              <li key={news.length - index} class={index ? "news" : "news newest"}>
-                <b>{when(stage)}</b> {plainNews(stage.news ?? "")}
-              </li>
-            ))}
-            {row.notices.map((notice) => (
-              <li key={notice}>{notice}</li>
-            ))}
-          </ul>
-          {row.names.length > 0 && <p class="muted">{row.names.join(", ")}</p>}
-        </div>
-      )}
+      {items.length > 0 && <Notices key={news.length} items={items} names={row.names} />}
       <div>
         <h2>Your goal</h2>
         <p>{goal ?? `${world.title}.`}</p>
-        {row.live && (
-          <p>This task is live: news may follow a submit, and what has happened by then stands.</p>
-        )}
+        {row.live && <p>This task is live: news may follow a submit, and the past stands.</p>}
         {real_cost !== null && (
           <p class="real">
             The real dispatchers' day cost <b class="num">{number(real_cost)}</b>.{" "}
@@ -57,5 +47,33 @@ export function Brief({ world, page: { row, real_cost }, stages = [] }: Props) {
         )}
       </div>
     </section>
+  );
+}
+
+/** As many whole notices as leave room for the chart, and the others on request. */
+function Notices({ items, names }: { items: VNode[]; names: string[] }) {
+  const list = useRef<HTMLUListElement>(null);
+  const [fitting, setFitting] = useState(items.length);
+  const [all, setAll] = useState(false);
+  useLayoutEffect(() => {
+    const room = clamp(innerHeight - 740, 64, 112);
+    const shown = [...(list.current?.querySelectorAll("li") ?? [])];
+    setFitting(shown.filter((it) => it.offsetTop + it.offsetHeight <= room).length || 1);
+  }, []);
+  return (
+    <div>
+      <h2>
+        What went wrong{" "}
+        {fitting < items.length && (
+          <button type="button" onClick={() => setAll(!all)}>
+            {all ? "Show fewer" : `Show ${items.length - fitting} more`}
+          </button>
+        )}
+      </h2>
+      <ul ref={list} class="notices" aria-live="polite">
+        {all ? items : items.slice(0, fitting)}
+      </ul>
+      {names.length > 0 && <p class="muted">{names.join(", ")}</p>}
+    </div>
   );
 }

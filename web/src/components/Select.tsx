@@ -1,4 +1,5 @@
 import { useRef } from "preact/hooks";
+import type { Stage } from "../chart/stage";
 
 interface Props {
   label: string;
@@ -52,5 +53,18 @@ export function Select({ label, value, options, onChange, bare, disabled }: Prop
         ))}
       </select>
     </label>
+  );
+}
+
+/** The menu of a chart's trains or ships. */
+export function Picker({ label, options, stage }: Pick<Props, "label" | "options"> & { stage: Stage }) {
+  return (
+    <Select
+      bare
+      label={label}
+      value={options.find(({ value }) => value === stage.selection.value.id)?.value ?? ""}
+      options={[{ value: "", label: `Pick a ${label.toLowerCase()}` }, ...options]}
+      onChange={(id) => stage.select({ id: id || null, bring: true })}
+    />
   );
 }

@@ -67,7 +67,15 @@ export function useAdvice(world: string, id: string, draft: Draft): Advice {
   };
 }
 
-export function AdviceCard({ advice, standing }: { advice: Advice; standing: Standing }) {
+export function AdviceCard({
+  advice,
+  standing,
+  proven,
+}: {
+  advice: Advice;
+  standing: Standing;
+  proven: boolean;
+}) {
   const { said, busy } = advice;
   const verdict = standing.doubt || busy ? null : standing.verdict;
   const illegal = verdict !== null && breaks(verdict) > 0;
@@ -79,7 +87,7 @@ export function AdviceCard({ advice, standing }: { advice: Advice; standing: Sta
           Repair it for me
         </button>
         <button type="button" class="button" disabled={!illegal && !dearer} onClick={advice.explain}>
-          Why not optimal?
+          {proven ? "Why not optimal?" : "Why not best known?"}
         </button>
       </div>
       <ul class={said?.failed && !busy ? "sentences error" : "sentences"} aria-live="polite">

@@ -1,3 +1,4 @@
+import { useEffect } from "preact/hooks";
 import { Brief } from "../components/Brief";
 import { Comparison, type Side } from "../components/Comparison";
 import { PlanView } from "../components/PlanView";
@@ -6,6 +7,7 @@ import { standingOf } from "../editor/standing";
 import type { SeatReport } from "../generated/api";
 import { setQuery, useRemembered } from "../route";
 import { viewOf } from "../worlds";
+import type { Verdict } from "../worlds/view";
 import type { TaskProps } from "./TaskFrame";
 
 const BEFORE_NEWS =
@@ -19,6 +21,7 @@ export function Review({ world, page, route, report }: TaskProps & { report: Sea
   const at = asked in stages ? asked : stages.length - 1;
   const { task, judged } = stages[at] ?? {};
   useRemembered({ stage: String(at + 1) });
+  useEffect(() => void scrollTo(0, 0), []); // to the reward
   const standing = standingOf(judged ?? undefined);
   // Only a plan that knew all the news is told the optimum's cost.
   const apart = judged?.optimal_cost == null ? BEFORE_NEWS : undefined;
@@ -26,13 +29,7 @@ export function Review({ world, page, route, report }: TaskProps & { report: Sea
   const best: Side | null = hindsight && {
     name: "Hindsight's plan",
     task: hindsight.task,
-    standing: standingOf({
-      verdict: hindsight.verdict,
-      error: null,
-      reward: null,
-      optimal_cost: null,
-      bound: null,
-    }),
+    standing: { verdict: hindsight.verdict as Verdict },
   };
   const when = (task: unknown) => picture?.clock(task, picture.now(task) ?? picture.span(task, null)[0]);
   return (

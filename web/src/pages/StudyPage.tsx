@@ -46,7 +46,7 @@ export function StudyPage(props: TaskProps) {
         draft={draft}
         standing={standing}
         regrets={advice.said?.regrets}
-        below={<AdviceCard advice={advice} standing={standing} />}
+        below={<AdviceCard advice={advice} standing={standing} proven={!page.row.best_known} />}
       />
     </>
   );

@@ -55,9 +55,11 @@ export function TaskHeading({ world, page, children }: Named & { children?: Comp
               <a class="chip" href={href(list, { split: row.split })}>
                 {row.split}[{row.index}]
               </a>
-              <a class="chip" href={href(list, { split: row.split, tier: row.tier })}>
-                {row.tier}
-              </a>
+              {row.tier !== row.split && (
+                <a class="chip" href={href(list, { split: row.split, tier: row.tier })}>
+                  {row.tier}
+                </a>
+              )}
             </>
           )}
           <BestKnown row={row} />

@@ -117,7 +117,7 @@ function Row({ world, row }: { world: WorldInfo; row: TaskRow }) {
           <span class="muted">{row.notices.join(" ")}</span>
         </span>
         <span>
-          <span class="chip">{row.tier}</span> <BestKnown row={row} />
+          {row.tier !== row.split && <span class="chip">{row.tier}</span>} <BestKnown row={row} />
         </span>
         <span class="muted num">{row.size !== null && `${row.size} ${world.size_name}`}</span>
         <span class="muted num">

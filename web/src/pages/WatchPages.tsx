@@ -24,7 +24,9 @@ export function WatchList() {
         {(rows) => (
           <section class="card">
             {!rows.length && (
-              <Notice title="Nobody has played yet">An episode appears here as soon as it is reset.</Notice>
+              <Notice title="Nobody has played yet">
+                A client's episode appears here at its reset, and a person's at the first move.
+              </Notice>
             )}
             <ul class="rows">
               {rows.map((row) => (

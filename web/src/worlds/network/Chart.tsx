@@ -13,7 +13,7 @@ import { Handles, OtherTracks } from "./Handles";
 import { type Network, networkOf, type Run, runsOf, stepAt } from "./network";
 import { ofEntries } from "./orders";
 import { Closures, Rows } from "./Rows";
-import { type Sheet, TrainLine } from "./TrainLine";
+import { placeNames, type Sheet, TrainLine } from "./TrainLine";
 import { heightFor, LEGIBLE, type RowWindow, rounded, TOP, useRowWindow } from "./window";
 
 const STEPS = [1, 10, 100, 1_000, 10_000].flatMap((power) => [power, 2 * power, 5 * power]);
@@ -187,6 +187,7 @@ function Trains(props: Drawing & { x: Scale; view: RowWindow; crowded: boolean }
     (run) => isLit(run) || (run.times[0] <= to && run.gone >= from && view.shows(...run.rows)),
   );
   const named = !sheet.thin && shown.length <= MOST_NAMED;
+  const names = useMemo(() => (named ? placeNames(runs, sheet) : undefined), [runs, sheet, named]);
   const editing = ofEntries(props.editing);
   const tools = editing && { task, x, view, stage, editing };
   const corner = { x: x(first), y: TOP - view.hidden };
@@ -208,7 +209,8 @@ function Trains(props: Drawing & { x: Scale; view: RowWindow; crowded: boolean }
             key={run.train.number}
             rows={network.rows}
             lit={isLit(run)}
-            {...{ run, sheet, stage, named }}
+            nameAt={names?.get(run)}
+            {...{ run, sheet, stage }}
           >
             {tools && named && run !== picked && isLit(run) && (
               <g transform={`translate(${-corner.x} ${-corner.y})`}>

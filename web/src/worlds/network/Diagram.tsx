@@ -136,7 +136,7 @@ function drawn(layout: Layout, height: number) {
       <path class="links" d={[...new Set(links)].join("")} />
       <path class="rails" d={[...rails.values()].map(along).join("")} />
       {labels.map(({ part, x, y }) => (
-        <text key={part.name} class={part === hub ? "hub" : part.kind} x={x} y={y} dy="0.35em">
+        <text key={part.name} class={part === hub && columns > 1 ? "hub" : part.kind} x={x} y={y} dy="0.35em">
           <title>{part.name}</title>
           {fitted(part.name, 45, 5.6)}
         </text>

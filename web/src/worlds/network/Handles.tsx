@@ -1,4 +1,5 @@
 import { drag } from "../../chart/drag";
+import { Handle } from "../../chart/Handle";
 import { between } from "../../chart/marks";
 import type { Stage } from "../../chart/stage";
 import type { Scale } from "../../chart/zoom";
@@ -58,15 +59,13 @@ export function Handles(props: Props) {
   return (
     <g style={{ color: train.colour }}>
       {order &&
-        steps.map(
-          (step, at) => holdable(step, at) && <Handle key={at} {...props} {...{ order, step, at }} />,
-        )}
+        steps.map((step, at) => holdable(step, at) && <Entry key={at} {...props} {...{ order, step, at }} />)}
     </g>
   );
 }
 
 /** It lies on the track before, where the train waits. Moving it to the right holds the train there. */
-function Handle(props: Props & { order: Order; step: Step; at: number }) {
+function Entry(props: Props & { order: Order; step: Step; at: number }) {
   const { task, run, x, view, stage, editing, order, step, at } = props;
   const { train } = run;
   const { operation, free, start } = step;
@@ -84,41 +83,19 @@ function Handle(props: Props & { order: Order; step: Step; at: number }) {
     if (stage.selection.peek().id !== train.name) stage.select({ id: train.name });
     drag(event, stage, (dx) => hold(Math.round(x.invert(x(start) + dx)), event));
   };
-  const onKeyDown = (event: KeyboardEvent & { currentTarget: SVGGElement }) => {
-    const stride = event.shiftKey ? (task.names ? 5 : 60) : 1;
-    const { previousElementSibling, nextElementSibling } = event.currentTarget;
-    const down = (run.steps.at(-1)?.row ?? 0) >= (run.steps[0]?.row ?? 0);
-    const focus = (onward: boolean) =>
-      ((onward ? nextElementSibling : previousElementSibling) as SVGGElement | null)?.focus();
-    const action = {
-      ArrowRight: () => hold(start + stride),
-      ArrowLeft: () => hold(start - stride),
-      ArrowDown: () => focus(down),
-      ArrowUp: () => focus(!down),
-      Delete: () => hold(free),
-      Backspace: () => hold(free),
-      t: nextTrack,
-      T: nextTrack,
-    }[event.key];
-    if (action) event.preventDefault();
-    action?.();
-  };
   return (
-    <g
-      class="handle"
-      role="slider"
-      tabindex={-1}
-      aria-label={`Entry of ${train.name} to ${operation.name}`}
-      aria-valuemin={free}
-      aria-valuenow={start}
-      transform={`translate(${x(start)} ${view.y(row)})`}
-      onPointerDown={onPointerDown}
-      onKeyDown={onKeyDown}
+    <Handle
+      label={`Entry of ${train.name} to ${operation.name}`}
+      text={`${operation.name} at ${start}`}
+      x={x(start)}
+      y={view.y(row)}
+      reach={Math.min(view.pitch / 2 + 3, 11)}
+      time={start}
+      stride={task.names ? 5 : 60}
+      down={(run.steps.at(-1)?.row ?? 0) >= (run.steps[0]?.row ?? 0)}
+      keys={{ t: nextTrack, T: nextTrack }}
       onKeyUp={() => view.reveal(start, row)}
-    >
-      <circle class="reach" r={Math.min(view.pitch / 2 + 3, 11)} />
-      <circle r={Math.min(view.pitch / 4 + 1.2, 4.5)} />
-      <text x="9" y="-7">{`${operation.name} at ${start}`}</text>
-    </g>
+      {...{ free, hold, onPointerDown }}
+    />
   );
 }

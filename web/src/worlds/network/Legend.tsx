@@ -1,18 +1,13 @@
-import { BoxKey, Key } from "../../chart/marks";
+import { BoxKey, LineKey } from "../../chart/marks";
 
 export function Legend() {
-  const line = (label: string, kind: string) => (
-    <Key label={label}>
-      <path class={kind} d="M2 6H20" />
-    </Key>
-  );
   return (
     <ul class="legend network">
-      {line("On a track", "has")}
-      {line("Waits on it", "wait")}
-      {line("Waits outside", "outside")}
-      {line("Also has", "also")}
-      {line("Release time", "release")}
+      <LineKey label="On a track" kind="has" />
+      <LineKey label="Waits on it" kind="wait" />
+      <LineKey label="Waits outside" kind="outside" />
+      <LineKey label="Also has" kind="also" />
+      <LineKey label="Release time" kind="release" />
       <BoxKey label="Closed" kind="closed" />
       <BoxKey label="Rule break" kind="violation" />
     </ul>

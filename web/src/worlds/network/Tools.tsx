@@ -1,4 +1,4 @@
-import { Select } from "../../components/Select";
+import { Picker, Select } from "../../components/Select";
 import type { NetworkTask, NetworkVerdict } from "../../generated/network";
 import type { ChartProps } from "../view";
 import { labelOf } from "./About";
@@ -24,13 +24,7 @@ export function Tools({ task, stage, editing }: ChartProps<NetworkTask, NetworkV
   };
   return (
     <>
-      <Select
-        bare
-        label="Train"
-        value={train?.name ?? ""}
-        options={[{ value: "", label: "Pick a train" }, ...trains]}
-        onChange={(id) => stage.select({ id: id || null, bring: true })}
-      />
+      <Picker label="Train" options={trains} stage={stage} />
       <Select
         bare
         label="Track"

@@ -1,11 +1,14 @@
+import { sort } from "d3-array";
 import type { ComponentChildren } from "preact";
 import { pickable } from "../../chart/drag";
+import { enterHandles } from "../../chart/Handle";
 import type { Stage } from "../../chart/stage";
 import { classes } from "../../format";
-import type { Network, Run } from "./network";
+import type { Network, Run, Step } from "./network";
 
 // A move over more rows than this is to another line. Drawn in full, those would hide the rest.
 const MOST_NEAR = 6;
+const MOST_PUSHED = 60; // pixels. A name that would be further from its train is left out
 
 /** Pixels from the corner of the whole chart, which panning leaves as they are. */
 export interface Sheet {
@@ -21,12 +24,13 @@ interface Props {
   sheet: Sheet;
   stage: Stage;
   lit: boolean;
-  named: boolean;
+  /** Where its name begins, if that is shown. */
+  nameAt?: number;
   children?: ComponentChildren;
 }
 
 /** It reads a signal, and so is drawn again only when its props change. */
-export function TrainLine({ run, rows, sheet, stage, lit, named, children }: Props) {
+export function TrainLine({ run, rows, sheet, stage, lit, nameAt, children }: Props) {
   const { train, steps } = run;
   const { x, y, thin } = sheet;
   const bar = (row: number | undefined, from: number, to: number) =>
@@ -49,7 +53,7 @@ export function TrainLine({ run, rows, sheet, stage, lit, named, children }: Pro
       paths.release += bar(own, end, end + release_time);
     }
   }
-  const first = steps.find(({ operation }) => operation.resources.length);
+  const first = entryOf(run);
   const picking = pickable(stage, train.name);
   // On a crowded chart most pans begin on some train, which gives it the focus but must not pick it.
   const onFocus = ({ target }: FocusEvent) =>
@@ -63,8 +67,8 @@ export function TrainLine({ run, rows, sheet, stage, lit, named, children }: Pro
     >
       <path class="reach" d={paths.route + paths.outside} />
       {Object.entries(paths).map(([kind, d]) => d && <path key={kind} class={kind} d={d} />)}
-      {first && (named || lit) && (
-        <text class="number" x={x(first.start) + 1} y={y(first.row) - 5}>
+      {first && (nameAt !== undefined || lit) && (
+        <text class="number" x={nameAt ?? x(first.start) + 1} y={y(first.row) - 5}>
           {train.name}
         </text>
       )}
@@ -73,7 +77,19 @@ export function TrainLine({ run, rows, sheet, stage, lit, named, children }: Pro
   );
 }
 
-function enterHandles(event: KeyboardEvent & { currentTarget: SVGGElement }): void {
-  if (event.key === "Enter")
-    event.currentTarget.ownerSVGElement?.querySelector<SVGGElement>(".grip .handle")?.focus();
+function entryOf({ steps }: Run): Step | undefined {
+  return steps.find(({ operation }) => operation.resources.length);
+}
+
+/** Where each name begins: over its train's first track, but after the name before it on that row. */
+export function placeNames(runs: Run[], { x }: Sheet): Map<Run, number> {
+  const [places, taken] = [new Map<Run, number>(), new Map<number, number>()];
+  for (const run of sort(runs, (run) => entryOf(run)?.start)) {
+    const { start = 0, row = 0 } = entryOf(run) ?? {};
+    const place = Math.max(x(start) + 1, taken.get(row) ?? 0);
+    if (place > x(start) + MOST_PUSHED) continue;
+    places.set(run, place);
+    taken.set(row, place + 7 * run.train.name.length + 4);
+  }
+  return places;
 }

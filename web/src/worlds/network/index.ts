@@ -20,7 +20,11 @@ export const view: WorldView<NetworkTask, NetworkVerdict> = {
   picture: {
     title: (task) => {
       const { layout } = networkOf(task);
-      return layout ? `The lines through ${layout.hub.name}` : task.task_id;
+      if (!layout) return task.task_id;
+      const ends = [...layout.west, ...layout.east].map((line) => line.at(-1)?.name);
+      return ends.length === 2
+        ? `The line from ${ends.join(" to ")}`
+        : `The lines through ${layout.hub.name}`;
     },
     span,
     now: firstMove,

@@ -1,6 +1,6 @@
 import { range } from "d3-array";
 import { useRef, useState } from "preact/hooks";
-import { Select } from "../../components/Select";
+import { Picker, Select } from "../../components/Select";
 import type { PortTask, PortVerdict } from "../../generated/port";
 import type { ChartProps } from "../view";
 import { type Berthing, berthOf, moveShip } from "./berths";
@@ -25,13 +25,7 @@ export function Tools({ task, verdict, stage, editing }: ChartProps<PortTask, Po
   const cranes = berth ? [...new Set([...range(ship.min_cranes, ship.max_cranes + 1), berth.cranes])] : [];
   return (
     <>
-      <Select
-        bare
-        label="Ship"
-        value={ship ? String(ship.id) : ""}
-        options={[{ value: "", label: "Pick a ship" }, ...ships]}
-        onChange={(id) => stage.select({ id: id || null, bring: true })}
-      />
+      <Picker label="Ship" options={ships} stage={stage} />
       {field("Hour", "hour")}
       {field("Section", "section")}
       <Select

@@ -1,5 +1,6 @@
 import { least, range } from "d3-array";
 import { drag } from "../../chart/drag";
+import { Handle } from "../../chart/Handle";
 import type { Stage } from "../../chart/stage";
 import type { RailTask } from "../../generated/rail";
 import type { Editing } from "../view";
@@ -99,56 +100,27 @@ export function Dots({ trains, ...props }: Omit<Props, "train"> & { trains: Trai
 
 /** A handle on each departure of a train. Moving it to the right holds the train there. */
 export function Handles(props: Props) {
+  const { task, train, scales } = props;
+  const { run, order } = train;
+  const down = scales.y(run.route[1] ?? "") > scales.y(run.route[0] ?? "");
   return (
-    <g style={{ color: props.train.colour }}>
-      {holdable(props.task, props.train).map((position) => (
-        <Handle key={position} {...props} position={position} />
-      ))}
-    </g>
-  );
-}
-
-function Handle({ position, ...props }: Props & { position: number }) {
-  const { run, order } = props.train;
-  const { x, y } = props.scales;
-  const [code, due] = [run.route[position] ?? "", run.dep[position] ?? 0];
-  const minute = departure(props.task, props.train, position);
-  const hold = holdAt(props, position);
-  const onKeyDown = (event: KeyboardEvent & { currentTarget: SVGGElement }) => {
-    const step = event.shiftKey ? 5 : 1;
-    const { previousElementSibling, nextElementSibling } = event.currentTarget;
-    const down = y(run.route[1] ?? "") > y(run.route[0] ?? "");
-    const focus = (onward: boolean) =>
-      ((onward ? nextElementSibling : previousElementSibling) as SVGGElement | null)?.focus();
-    const action = {
-      ArrowRight: () => hold(minute + step),
-      ArrowLeft: () => hold(Math.min(minute, order.hold[code] ?? due) - step),
-      ArrowDown: () => focus(down),
-      ArrowUp: () => focus(!down),
-      Delete: () => hold(due),
-      Backspace: () => hold(due),
-    }[event.key];
-    if (action) event.preventDefault();
-    action?.();
-  };
-  return (
-    <g
-      class="handle"
-      role="slider"
-      tabindex={-1}
-      aria-label={`Departure of ${run.id} from ${code}`}
-      aria-valuemin={due}
-      aria-valuenow={minute}
-      aria-valuetext={clock(minute)}
-      transform={`translate(${x(minute)} ${y(code)})`}
-      onPointerDown={(event) => dragHold(props, position, event)}
-      onKeyDown={onKeyDown}
-    >
-      <circle class="reach" r="11" />
-      <circle r="4.5" />
-      <text x="9" y="-7">
-        {clock(minute)}
-      </text>
+    <g style={{ color: train.colour }}>
+      {dotsOf(task, train, scales).map(({ position, x, y }) => {
+        const [code, free] = [run.route[position] ?? "", run.dep[position] ?? 0];
+        const time = departure(task, train, position);
+        return (
+          <Handle
+            key={position}
+            label={`Departure of ${run.id} from ${code}`}
+            text={clock(time)}
+            {...{ x, y, time, free, down }}
+            stride={5}
+            hold={holdAt(props, position)}
+            held={Math.min(time, order.hold[code] ?? free)}
+            onPointerDown={(event) => dragHold(props, position, event)}
+          />
+        );
+      })}
     </g>
   );
 }

@@ -1,12 +1,7 @@
-import { BoxKey, Key } from "../../chart/marks";
+import { BoxKey, Key, LineKey } from "../../chart/marks";
 import { CROSS, TURN } from "./TrainLine";
 
 export function Legend() {
-  const line = (label: string, kind: string) => (
-    <Key label={label}>
-      <path class={kind} d="M3 6H19" />
-    </Key>
-  );
   const symbol = (label: string, kind: string, d: string) => (
     <Key label={label}>
       <path class={kind} d={d} transform="translate(14 6) scale(.9)" />
@@ -14,9 +9,9 @@ export function Legend() {
   );
   return (
     <ul class="legend rail">
-      {line("Run, by set", "run")}
-      {line("Timetable", "timetable")}
-      {line("Hold", "hold")}
+      <LineKey label="Run, by set" kind="run" />
+      <LineKey label="Timetable" kind="timetable" />
+      <LineKey label="Hold" kind="hold" />
       {symbol("Short turn", "turn", TURN)}
       {symbol("Cancelled", "cancel", CROSS)}
       <BoxKey label="Single track" kind="single" />

@@ -1,4 +1,4 @@
-import { Select } from "../../components/Select";
+import { Picker, Select } from "../../components/Select";
 import type { Order, RailTask, RailVerdict, Run } from "../../generated/rail";
 import type { ChartProps } from "../view";
 import { fixed, giveOrder, isFor, noOrder, orderOf, stretch } from "./orders";
@@ -16,13 +16,7 @@ export function Tools({ task, verdict, stage, editing }: ChartProps<RailTask, Ra
     .sort((a, b) => a.value.localeCompare(b.value));
   return (
     <>
-      <Select
-        bare
-        label="Train"
-        value={run?.id ?? ""}
-        options={[{ value: "", label: "Pick a train" }, ...trains]}
-        onChange={(id) => stage.select({ id: id || null, bring: true })}
-      />
+      <Picker label="Train" options={trains} stage={stage} />
       <Select
         label="From"
         value={from?.value ?? ""}

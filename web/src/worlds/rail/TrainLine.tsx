@@ -1,6 +1,7 @@
 import { greatest, pairs } from "d3-array";
 import type { ComponentChildren } from "preact";
 import { pickable } from "../../chart/drag";
+import { enterHandles } from "../../chart/Handle";
 import type { Stage } from "../../chart/stage";
 import { classes } from "../../format";
 import { type Call, pathOf, type Scales, type Train } from "./graph";
@@ -65,11 +66,6 @@ export function TrainLine({ train, scales, stage, lit, selected, children }: Pro
       {children}
     </g>
   );
-}
-
-function enterHandles(event: KeyboardEvent & { currentTarget: SVGGElement }): void {
-  if (event.key === "Enter")
-    event.currentTarget.ownerSVGElement?.querySelector<SVGGElement>(".grip .handle")?.focus();
 }
 
 /** A thick band from when the train could have left, or for a hold not yet simulated from its old departure. */
