@@ -146,6 +146,24 @@ def test_what_is_no_run_is_refused(cli, tmp_path):
     assert "at least one run" in cli("board").error
 
 
+def test_an_episodes_file_leads_to_its_run(cli, run):
+    folder = run("empty")
+    assert f"Name its run, {folder}." in cli("board", next(folder.glob("episodes/*.json"))).error
+
+
+def test_the_board_says_what_the_replanner_column_is(cli, run):
+    assert "Replanner: what" in cli("board", run("empty", "--live")).out
+    assert "Replanner" not in cli("board", run("empty", name="plain")).out
+
+
+def test_an_endpoint_that_is_down_is_reported_once_with_what_to_check(cli, stand_in):
+    stand_in.script = lambda _: Fail(503)
+    ran = cli("eval", "port", *stand_in.flags("openai"), "--limit", 3, "--retries", 0)
+    [error] = [line for line in ran.out.splitlines() if line.startswith("Error in")]
+    assert (ran.status, "and 2 more" in error, "replan report" in ran.out) == (1, True, False)
+    assert f"check that {stand_in.url}" in ran.err
+
+
 def test_the_shortcuts_stand_on_the_board_and_follow_checks_uses_checks(cli, run):
     folders = [run(name, "--level", 0, "--count", 3) for name in ("follow-checks", "follow-prompt", "greedy")]
     [league] = cli("board", *folders, "--json").json["leagues"]
@@ -162,6 +180,7 @@ def test_runs_with_code_or_other_code_seconds_are_neither_ranked_nor_compared_to
     flags = {"plain": [], "ten": ["--code"], "one": ["--code", "--code-seconds", 1]}
     plain, ten, one = (run("empty", *more, name=name) for name, more in flags.items())
     assert len(rows(cli("board", plain, ten, one, "--json"))) == 3
+    assert "differ in code seconds" not in cli("board", plain, one).out
     for other in (plain, one):
         assert "code seconds" in cli("board", ten, other, "--compare").error
 

@@ -111,3 +111,9 @@ def test_wordings_are_recorded_and_set_side_by_side(cli):
     assert sum(it["tasks"] for it in others) == first["tasks"] == 6
     assert "Wordings side by side" in cli("report", "default", "mixed").out
     assert len(cli("board", "default", "mixed", "--json").json["leagues"]) == 2
+
+
+def test_a_policy_of_ones_own_is_pointed_to_program(cli):
+    assert "--program" in cli("eval", "port", "--model", "mine.py").error
+    with pytest.raises(replan.ReplanError, match="as program"):
+        replan.run_eval("port", lambda task: [])

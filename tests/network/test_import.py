@@ -150,3 +150,11 @@ def test_nothing_is_replaced_and_no_two_files_share_an_id(run):
     assert run("a.json").status == 0
     assert "already exists" in run(solved("b")).error
     assert costs() == {"a": 30}
+
+
+def test_the_import_and_a_forgotten_pack_both_say_what_to_type(run, cli):  # noqa: F811
+    advice = run(solved("line")).out.rpartition("as in: replan ")[2]
+    assert "line" in cli(*advice.split()).out.split()
+    for task in ("line", "line.json"):
+        assert "--pack" in cli("check", task, "solutions/line.json").error
+    assert "Reward 1.0" in cli("check", "line", "solutions/line.json", "--pack", "pack.gz").out

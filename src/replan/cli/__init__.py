@@ -41,7 +41,7 @@ _IN_SERVE_EXTRA = (
 
 app = App(
     name="replan",
-    help="Environments in which a language model repairs a real schedule after a disruption.",
+    help="Environments in which a language model repairs a disrupted schedule.",
     version=__version__,
 )
 for _rank, (_name, (_place, _help)) in enumerate(_COMMANDS.items()):

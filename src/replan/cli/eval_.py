@@ -102,11 +102,15 @@ def command(
         )
     (_print_json if json else _print)(run)
     if not run.summary().complete:
-        raise ReplanError("The run is incomplete. Run the same command again to play what is missing.")
+        advice = "Run the same command again to play what is missing."
+        if run.header.endpoint and not run.summary().episodes:
+            advice = f"No episode has a score, so check that {run.header.endpoint} serves the model. {advice}"
+        raise ReplanError(f"The run is incomplete. {advice}")
 
 
 def _print(run: Run) -> None:
-    notes = [f"The run is in {run.folder}. To see why it lost reward, use replan report."]
+    advice = " To see why it lost reward, use replan report." * bool(run.summary().episodes)
+    notes = [f"The run is in {run.folder}.{advice}"]
     if run.reward != (played := run.header.options.reward):
         notes.append(f"It was played under {played}, which board and report use unless given --reward.")
     say(as_text([*summary_blocks(run.summary()), *notes]))

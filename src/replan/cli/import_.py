@@ -3,6 +3,7 @@
 import functools
 import inspect
 import logging
+import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 from cyclopts import App, Parameter
 from rich.text import Text
 
-from replan.cli.common import JsonFlag, err, out, print_json, printable
+from replan.cli.common import JsonFlag, err, out, print_json, printable, say
 from replan.core.errors import ReplanError
 from replan.core.solving import Limits
 from replan.tasks.importing import import_problems
@@ -33,6 +34,8 @@ def _command(importer: Importer) -> Callable[..., None]:
             print_json(report)
         else:
             _print(report)
+            if pack := report.get("pack"):
+                say(f"Give it to other commands, as in: replan tasks --pack {shlex.quote(pack)}")
         if left_out := report.get("left_out_problems"):
             raise ReplanError(f"The pack was written without {', '.join(left_out)}.", "left_out")
 

@@ -10,7 +10,7 @@ import msgspec
 from cyclopts import Parameter
 
 from replan.api import as_events
-from replan.core.errors import ReplanError, unknown
+from replan.core.errors import ReplanError, UnknownNameError, unknown
 from replan.core.plans import PlanFormat, UnreadablePlanError, read_plan
 from replan.core.task import Task
 from replan.episode.policies import baseline_plan
@@ -48,7 +48,11 @@ def find_task(task_id: str, path: Path | None) -> Task:
         known += pack.ids()
     if task_id in WORLDS:
         raise ReplanError(f"{task_id} is a world. Give a task's id, as listed by replan tasks {task_id}.")
-    raise unknown("task", task_id, known)
+    error = unknown("task", task_id, known)
+    if path is not None:
+        raise error
+    advice = "For a task of your own, give --pack. For a DISPLIB file, replan import network makes one."
+    raise UnknownNameError(f"{error} {advice}", error.code)
 
 
 def chosen_plan(task: Task, path: Path | None, policy: str | None) -> list[object] | None:

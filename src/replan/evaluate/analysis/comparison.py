@@ -95,8 +95,9 @@ def differences(runs: Sequence[GradedRun], names: Sequence[str], among: Collecti
 
 
 def _settings(run: GradedRun) -> dict[str, object]:
-    """Only a model has sampling, and only code play a sandbox."""
+    """Only a model has sampling, and only code play a sandbox and its seconds."""
     header, versions = run.header, "+".join(map(str, run.summary().prompt_versions))
     lacks = [*(() if header.endpoint else SAMPLING), *(() if header.sandbox else ["sandbox"])]
+    lacks += [] if header.options.code else ["code_seconds"]
     values = settings(header) | {"reward": run.reward, "prompt_version": versions}
     return {name: value for name, value in values.items() if name not in lacks}

@@ -12,6 +12,7 @@ from replan.core.errors import ReplanError
 from replan.episode.options import EpisodeOptions
 from replan.evaluate.analysis.graded import GradedRun
 from replan.evaluate.analysis.scores import Score, TaskFacts
+from replan.evaluate.run.folder import EPISODES
 from replan.evaluate.run.log import Sampling
 from replan.files.project import PROJECT
 from replan.files.reading import MB, read_text
@@ -100,6 +101,8 @@ def read_result(path: Path) -> Result:
             raise ReplanError(f"{path} has a newer format. Upgrade replan.", "newer_format")
         return msgspec.json.decode(text, type=Result)
     except (msgspec.DecodeError, RecursionError) as error:
+        if path.parent.name == EPISODES:
+            raise ReplanError(f"{path} is one episode. Name its run, {path.parents[1]}.", "no_run") from None
         raise ReplanError(f"{path} is not a run, or a file of report --result: {error}.", "no_run") from None
 
 

@@ -38,6 +38,8 @@ _ANTHROPIC_MAX_TOKENS = 16_384  # its API has no default
 
 def name_and_code(model: str | None, program: Path | None, code: bool | None) -> tuple[str, str | None]:
     """Of the player, who is a model or a program."""
+    if callable(model):
+        raise ReplanError("A function cannot play a run. Give a Python file as program.", "wrong_type")
     if model is not None and program is None:
         return model, None
     if model is not None or program is None:
@@ -146,7 +148,8 @@ def choose_player(
     if not (key or signs_in(maker)) and url == _HOMES[maker]:
         raise ReplanError(
             f"{shown(model)} is no built-in policy ({', '.join(policies)}), and {maker.upper()}"
-            "_API_KEY is not set. Set it, or name another endpoint with --base-url or --provider.",
+            "_API_KEY is not set. Set it, or name another endpoint with --base-url or --provider. "
+            "For a Python file of your own, use --program.",
             "no_key",
         )
     if provider == "anthropic":

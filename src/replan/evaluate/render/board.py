@@ -1,6 +1,8 @@
 """Summaries, boards and comparisons in words and tables."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from replan.evaluate.analysis.board import Board, BoardRow, League
 from replan.evaluate.analysis.calibration import Calibration
@@ -40,8 +42,12 @@ def summary_blocks(summary: Summary) -> Iterator[Block]:
     yield from headline_blocks(summary)
     if summary.calibration:
         yield from _calibration(summary.calibration)
-    for failure in summary.failures[:_MOST_FAILURES]:
-        yield f"Error in {failure.task_id}, rollout {failure.rollout}: {failure.error}"
+    alike = defaultdict(list)
+    for failure in summary.failures:
+        alike[failure.error].append(failure)
+    for first, *others in islice(alike.values(), _MOST_FAILURES):
+        more = f", and {len(others):,} more" * bool(others)
+        yield f"Error in {first.task_id}, rollout {first.rollout}{more}: {first.error}"
 
 
 def board_blocks(board: Board) -> Iterator[Block]:
@@ -53,6 +59,7 @@ def board_blocks(board: Board) -> Iterator[Block]:
         yield _title(league)
         rows = [[str(r.rank or "-"), _name(r), *_figures(r.summary, tiers, live)] for r in league.rows]
         yield Figures(["#", "Run", *_heads(tiers, live)], rows, words=2)
+        yield from [_REPLANNER] * live
         yield from (note for row in league.rows for note in _notes(row))
         yield from league.differences
         if league.old_rules:
