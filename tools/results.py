@@ -1,12 +1,13 @@
 """Keep results/ and what the README shows of it current.
 
 `python tools/results.py [POLICY...] [--code]` plays these built-in policies on the suite, in runs/results/,
-from where they resume. It then writes the README's table, and the plot of reward against level.
+where one that is stopped resumes. It then writes the README's table, and the plot of reward against level.
 """
 
 import argparse
 import html
 import re
+import shutil
 from pathlib import Path
 from statistics import fmean
 
@@ -29,6 +30,7 @@ def play(policy, code):
     run = replan.run_eval("all", policy, code=code, out=ROOT / "runs" / "results" / name, concurrency=1)
     write_result(SHIPPED / f"{name}.json", result_of(run))
     print(f"{name}: {run.summary().mean_reward:.3f}")
+    shutil.rmtree(run.folder)  # or its episodes would be reused after the policy has changed
 
 
 def quick_tasks():

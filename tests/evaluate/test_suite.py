@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -20,6 +21,7 @@ from replan.sandbox import runtime
 from replan.tasks.task_line import encode_task
 from tests.evaluate.stand_in import OUTPUT_TOKENS, Fail, calling
 from tests.refusals import refused
+from tools import results as tool
 
 
 def ids(**which):
@@ -133,6 +135,28 @@ def test_results_from_different_sandboxes_are_ranked_apart(greedy):
     mine, same, other = (replace(result_of(greedy), name=it, sandbox=it[0]) for it in ("a1", "a2", "b1"))
     tables = standings([mine], [same, other])
     assert [[row.name for row in it.rows] for it in tables] == [["a1", "a2"], ["b1"]]
+
+
+def test_a_table_says_whose_score_leaves_out_dead_ends(greedy):
+    result = result_of(greedy)
+    tasks = [replace(it, reward=None, legal=None) if it.part == "live" else it for it in result.tasks]
+    [table] = standings([replace(result, tasks=tasks)], [])
+    assert "mine: dead ends 4." in table.notes
+
+
+def test_the_readme_shows_the_results_that_ship():
+    shown = [it for it in shipped_results() if not it.options.code]
+    assert tool.table(shown) in (tool.ROOT / "README.md").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_the_tool_plays_a_policy_again_and_reuses_no_finished_run(monkeypatch, tmp_path):
+    for name in ("ROOT", "SHIPPED"):
+        monkeypatch.setattr(tool, name, tmp_path)
+    monkeypatch.setattr(replan, "run_eval", partial(replan.run_eval, quick=True))
+    tool.play("empty", code=False)
+    assert read_result(tmp_path / "empty.json").name == "empty"
+    assert not list(tmp_path.rglob("run.json"))
 
 
 def test_the_first_formats_of_a_result_and_of_an_agents_run_of_the_suite_open():

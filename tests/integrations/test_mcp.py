@@ -13,6 +13,8 @@ from mcp.types import CancelledNotification
 
 import replan
 from replan.episode.options import EpisodeOptions
+from replan.evaluate.analysis.result import SHIPPED, read_result, result_of
+from replan.evaluate.suite.parts import suite_packs
 from replan.integrations.mcp import McpSession
 
 
@@ -143,6 +145,21 @@ def test_a_scored_agent_gets_each_task_once_even_after_a_restart(tmp_path):
     assert ("23 calls" in texts[3], texts[-1]) == (True, "Every task is played.")
     assert not any(task.id in text for task in tasks for text in texts)
     assert [row["reward"] for row in replan.load_run(tmp_path).rows()] == [1, 0]
+
+
+@pytest.mark.slow
+def test_an_agent_that_plays_the_quick_suite_as_greedy_does_gets_its_result(tmp_path):
+    calls = []
+    for task in (task for pack in suite_packs(code=False, quick=True) for task in pack):
+        twin = replan.Episode(task)
+        calls.append(("start_episode", {}))
+        while not twin.done:
+            calls.append(("submit_plan", {"plan": replan.policy(twin, "greedy")}))
+            twin.step(*calls[-1])
+    asyncio.run(converse(["all", "--quick", "--out", str(tmp_path)], calls))
+    result = result_of(replan.load_run(tmp_path))
+    assert len(result.tasks) == 31
+    assert set(result.tasks) < set(read_result(SHIPPED / "greedy.json").tasks)
 
 
 @pytest.mark.slow

@@ -71,7 +71,7 @@ def ranked(results: Sequence[Result], ids: Set[str], own: Sequence[Result] = ())
         tasks=len(ids),
         reward=options.reward,
         rows=sorted(rows, key=lambda row: row.rank),
-        notes=list(_notes(results)),
+        notes=list(_notes(results, ids)),
     )
 
 
@@ -100,8 +100,8 @@ def _among(result: Result, results: Sequence[Result]) -> bool:
     return any(result is other for other in results)
 
 
-def _notes(results: Sequence[Result]) -> Iterator[str]:
-    """Each player's sampling, and the options in which it differs from most."""
+def _notes(results: Sequence[Result], ids: Set[str]) -> Iterator[str]:
+    """Each player's sampling, the options in which it differs from most, and its dead ends."""
     each = [
         {name: getattr(it.options, name) for name in _NOTED} | {"prompt_version": it.prompt_version}
         for it in results
@@ -112,6 +112,8 @@ def _notes(results: Sequence[Result]) -> Iterator[str]:
         settings |= {
             name: value for name, value in asdict(result.sampling).items() if value not in (None, {})
         }
+        if dead_ends := len(ids) - len(_rewards(result, ids)):
+            settings["dead ends"] = dead_ends
         if settings:
             said = (f"{name.replace('_', ' ')} {brief(value)}" for name, value in settings.items())
             yield f"{result.name}: {', '.join(said)}."
