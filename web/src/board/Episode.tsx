@@ -1,6 +1,6 @@
+import { Heading } from "../components/Heading";
 import { Loaded, Notice } from "../components/Loaded";
 import type { BoardPage, BoardRow, Cell, League, Transcript } from "../generated/board";
-import { useTitle } from "../pages/TaskFrame";
 import { href, type Route } from "../route";
 import { useDocument } from "./documents";
 import { Episodes } from "./Grid";
@@ -31,25 +31,17 @@ function Found({ route, ...place }: Place & { route: Route }) {
   const { board, league, row, task, cell } = place;
   const about = league.tasks[task];
   const transcript = useDocument<Transcript>(board, `${row.run}/${task}-${cell.rollout}.json`);
-  useTitle(`${row.name} on ${about?.id}`);
+  const facts = [row.name, about?.tier, `rollout ${cell.rollout}`, ENDINGS[cell.end].toLowerCase()];
   return (
     <>
-      <div class="heading">
-        <div>
-          <h1>{about?.id}</h1>
-          <p class="facts">
-            {[row.name, about?.tier, `rollout ${cell.rollout}`, ENDINGS[cell.end].toLowerCase()].join(" · ")}
-          </p>
-        </div>
-        <div class="actions">
-          <a class="button" href={reportHref(row)}>
-            Report
-          </a>
-          <a class="button" href={href(["board"])}>
-            Board
-          </a>
-        </div>
-      </div>
+      <Heading title={about?.id} tab={`${row.name} on ${about?.id}`} facts={facts.join(" · ")}>
+        <a class="button" href={reportHref(row)}>
+          Report
+        </a>
+        <a class="button" href={href(["board"])}>
+          Board
+        </a>
+      </Heading>
       <nav class="rivals" aria-label="Episodes of this task">
         {league.rows.map((rival) => (
           <span key={rival.run}>

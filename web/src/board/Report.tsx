@@ -1,3 +1,4 @@
+import { Heading } from "../components/Heading";
 import { Loaded, Notice } from "../components/Loaded";
 import { count, number } from "../format";
 import type {
@@ -10,7 +11,6 @@ import type {
   TokenUse,
   Tries,
 } from "../generated/board";
-import { useTitle } from "../pages/TaskFrame";
 import { href } from "../route";
 import { useDocument } from "./documents";
 import { Losses, type Open, Slices } from "./Losses";
@@ -21,7 +21,6 @@ import "./report.css";
 export function Report({ board, run }: { board: BoardPage; run: number }) {
   const { league, row } = placeOf(board, run);
   const page = useDocument<ReportPage>(board, `${run}/report.json`);
-  useTitle(`Report on ${row?.name ?? "no run"}`);
   if (!league || !row) {
     return (
       <Notice title="There is no such run">
@@ -35,19 +34,14 @@ export function Report({ board, run }: { board: BoardPage; run: number }) {
   );
   const openTask = (id: string) => open({ task_id: id, rollout: row.cells[position(id)]?.[0]?.rollout ?? 0 });
   const { summary } = row;
+  const facts = [leagueTitle(league), count(summary.episodes, "episode"), leagueFacts(league)];
   return (
     <>
-      <div class="heading">
-        <div>
-          <h1>Report on {row.name}</h1>
-          <p class="facts">
-            {leagueTitle(league)} · {count(summary.episodes, "episode")} · {leagueFacts(league)}
-          </p>
-        </div>
+      <Heading title={`Report on ${row.name}`} facts={facts.join(" · ")}>
         <a class="button" href={href(["board"])}>
           Board
         </a>
-      </div>
+      </Heading>
       <p class="headline">
         Mean reward <b>{mean(summary.mean_reward)}</b>
         {summary.interval && <span class="muted"> (95% interval {between(summary.interval)})</span>}

@@ -1,8 +1,8 @@
 /** `#/board` ranks the runs, `#/board/report/RUN` explains one, `#/board/RUN/TASK/ROLLOUT` is an episode. */
+import { Heading } from "../components/Heading";
 import { Loaded } from "../components/Loaded";
 import { useJson } from "../data";
 import type { BoardPage } from "../generated/board";
-import { useTitle } from "../pages/TaskFrame";
 import type { Route } from "../route";
 import { Episode } from "./Episode";
 import { Grid } from "./Grid";
@@ -33,17 +33,12 @@ export function Board({ route }: { route: Route }) {
 }
 
 function Overview({ board }: { board: BoardPage }) {
-  useTitle("Board");
   return (
     <>
-      <div class="heading">
-        <div>
-          <h1>Board</h1>
-          <p class="facts">
-            Open a run's report to see where its reward went, or a cell to see that episode.
-          </p>
-        </div>
-      </div>
+      <Heading
+        title="Board"
+        facts="Open a run's report to see where its reward went, or a cell to see that episode."
+      />
       <Cautions said={board.differences} />
       {board.standings.map((table, index) => (
         <Standings key={index} table={table} />

@@ -1,8 +1,8 @@
-import { rollup, sum } from "d3-array";
+import { rollup } from "d3-array";
 import type { Stage } from "../chart/stage";
 import { classes, number, signed } from "../format";
 import type { Verdict, WorldView } from "../worlds/view";
-import { breaks } from "./Status";
+import { breaks, total } from "./Status";
 
 interface Plan {
   name: string;
@@ -22,10 +22,6 @@ function differences(first: Verdict, second: Verdict): [string, number][] {
   return [...rollup(items, total, ({ subject }) => subject)]
     .filter(([, more]) => more !== 0)
     .sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
-}
-
-function total(items: Verdict["items"]): number {
-  return sum(items, ({ amount }) => amount);
 }
 
 export function Differences({ view, plans, stage }: Props) {

@@ -1,6 +1,9 @@
+import { sum } from "d3-array";
 import type { Standing } from "../editor/standing";
 import { count, number } from "../format";
 import type { Verdict } from "../worlds/view";
+
+export const total = (items: Verdict["items"]) => sum(items, ({ amount }) => amount);
 
 export function breaks(verdict: Verdict): number {
   return verdict.violations.length + verdict.problems.length;

@@ -1,10 +1,10 @@
-import { rollups, sum } from "d3-array";
+import { rollups } from "d3-array";
 import { useMemo, useState } from "preact/hooks";
 import type { Stage } from "../chart/stage";
 import type { Standing } from "../editor/standing";
 import { classes, count, number, reward, worded } from "../format";
 import type { Verdict, WorldView } from "../worlds/view";
-import { breaks, Reason, Status } from "./Status";
+import { breaks, Reason, Status, total } from "./Status";
 
 const LISTED = 100; // rule breaks at first, since a large network has thousands
 
@@ -65,7 +65,6 @@ function Figures({ verdict, standing: { judged } }: { verdict: Verdict; standing
 
 /** The verdict's cost items, added up by term. */
 function Terms({ verdict }: { verdict: Verdict }) {
-  const total = (items: Verdict["items"]) => sum(items, ({ amount }) => amount);
   const terms = rollups(verdict.items, total, ({ term }) => term).sort(([a], [b]) => a.localeCompare(b));
   const colour = (index: number) => ({ "--colour": `var(--series-${[0, 3, 2][index % 3]})` });
   if (!terms.length) return null;

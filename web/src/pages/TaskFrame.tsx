@@ -1,5 +1,5 @@
 import type { ComponentChildren, ComponentType } from "preact";
-import { useEffect } from "preact/hooks";
+import { Heading } from "../components/Heading";
 import { Loaded } from "../components/Loaded";
 import { BestKnown } from "../components/Status";
 import { apiPath, useJson } from "../data";
@@ -39,48 +39,38 @@ export function TaskFrame({
 export function TaskHeading({ world, page, children }: Named & { children?: ComponentChildren }) {
   const { row } = page;
   const list = ["tasks", world.name];
-  useTitle(row.id);
-  return (
-    <div class="heading">
-      <div>
-        <h1>{viewOf(world.name).picture?.title(page.task) ?? row.id}</h1>
-        <p class="facts">
-          {embedded && <a href={href(list)}>All tasks</a>}
-          {row.index === null ? (
-            <a class="chip" href={href(list, { split: "generated" })}>
-              generated
+  const title = viewOf(world.name).picture?.title(page.task) ?? row.id;
+  const facts = (
+    <>
+      {embedded && <a href={href(list)}>All tasks</a>}
+      {row.index === null ? (
+        <a class="chip" href={href(list, { split: "generated" })}>
+          generated
+        </a>
+      ) : (
+        <>
+          <a class="chip" href={href(list, { split: row.split })}>
+            {row.split}[{row.index}]
+          </a>
+          {row.tier !== row.split && (
+            <a class="chip" href={href(list, { split: row.split, tier: row.tier })}>
+              {row.tier}
             </a>
-          ) : (
-            <>
-              <a class="chip" href={href(list, { split: row.split })}>
-                {row.split}[{row.index}]
-              </a>
-              {row.tier !== row.split && (
-                <a class="chip" href={href(list, { split: row.split, tier: row.tier })}>
-                  {row.tier}
-                </a>
-              )}
-            </>
           )}
-          <BestKnown row={row} />
-          <code>{row.id}</code>
-          <span>
-            {row.size} {world.size_name}
-          </span>
-        </p>
-      </div>
-      <div class="actions">{children}</div>
-    </div>
+        </>
+      )}
+      <BestKnown row={row} />
+      <code>{row.id}</code>
+      <span>
+        {row.size} {world.size_name}
+      </span>
+    </>
   );
-}
-
-export function useTitle(title: string): void {
-  useEffect(() => {
-    document.title = `${title} · replan`;
-    return () => {
-      document.title = "replan";
-    };
-  }, [title]);
+  return (
+    <Heading title={title} tab={row.id} facts={facts}>
+      {children}
+    </Heading>
+  );
 }
 
 /**

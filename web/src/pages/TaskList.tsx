@@ -1,3 +1,4 @@
+import { Heading } from "../components/Heading";
 import { Loaded, Notice } from "../components/Loaded";
 import { Select } from "../components/Select";
 import { BestKnown } from "../components/Status";
@@ -6,7 +7,6 @@ import { capital, count, number } from "../format";
 import type { TaskRow, WorldInfo } from "../generated/api";
 import { href, type Route, setQuery } from "../route";
 import { Generate } from "./Generate";
-import { useTitle } from "./TaskFrame";
 
 const PAGE_SIZE = 50;
 
@@ -16,7 +16,6 @@ interface Props {
 }
 
 export function TaskList({ world, route }: Props) {
-  useTitle(`${capital(world.name)} tasks`);
   const split = route.query.get("split") ?? "";
   const splits = ["", ...Object.keys(world.counts), ...world.companions];
   const generates = world.levels.length > 0;
@@ -25,11 +24,7 @@ export function TaskList({ world, route }: Props) {
   const rows = useJson<TaskRow[]>(generated ? null : path);
   return (
     <main class="page narrow">
-      <div class="heading">
-        <div>
-          <h1>{capital(world.name)} tasks</h1>
-          <p class="facts">{world.title}</p>
-        </div>
+      <Heading title={`${capital(world.name)} tasks`} facts={world.title}>
         <div class="segmented">
           {[...splits, ...(generates ? ["generated"] : [])].map((name) => (
             <button
@@ -43,7 +38,7 @@ export function TaskList({ world, route }: Props) {
             </button>
           ))}
         </div>
-      </div>
+      </Heading>
       <section class="card">
         {generated ? (
           <Generate world={world} route={route} />

@@ -1,4 +1,5 @@
 import { Brief } from "../components/Brief";
+import { Heading } from "../components/Heading";
 import { Loaded, Notice } from "../components/Loaded";
 import { BestKnown } from "../components/Status";
 import { Steps } from "../components/Steps";
@@ -6,20 +7,15 @@ import { apiPath, useJson, useSite } from "../data";
 import { count, reward } from "../format";
 import type { EpisodePage, EpisodeRow, TaskPage } from "../generated/api";
 import { href, type Route } from "../route";
-import { TaskHeading, useTitle } from "./TaskFrame";
+import { TaskHeading } from "./TaskFrame";
 
 export function WatchList() {
-  useTitle("Watch");
   const rows = useJson<EpisodeRow[]>("watch", () => true);
   return (
     <main class="page narrow">
-      <div class="heading">
-        <div>
-          <h1>Watch</h1>
-          <p class="facts">What is being played on this server, and what just was.</p>
-        </div>
+      <Heading title="Watch" facts="What is being played on this server, and what just was.">
         {rows.data && <span class="error">{rows.error}</span>}
-      </div>
+      </Heading>
       <Loaded state={rows}>
         {(rows) => (
           <section class="card">

@@ -1,3 +1,4 @@
+export { pairs } from "d3-array";
 export { clamp, lerp } from "three/src/math/MathUtils.js";
 
 import { smoothstep } from "three/src/math/MathUtils.js";
@@ -30,7 +31,3 @@ export function nth<T>(items: readonly T[], index: number): T {
   if (item === undefined) throw new RangeError(`No item ${index} among ${items.length}`);
   return item;
 }
-
-/** Each item with the one after it. */
-export const pairs = <T>(items: readonly T[]) =>
-  items.slice(1).map((item, index): [T, T] => [nth(items, index), item]);

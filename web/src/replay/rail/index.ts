@@ -1,14 +1,4 @@
-import type { RailTask, RailVerdict } from "../../generated/rail";
-import { play } from "../stage/player";
-import type { Replay, ReplayOptions } from "../types";
+import { mounting } from "../stage/player";
 import { RailScene } from "./scene";
 
-export function mount(
-  element: HTMLElement,
-  options: ReplayOptions<RailTask, RailVerdict>,
-): Replay<RailVerdict> {
-  return play(element, {
-    ...options,
-    build: (materials) => new RailScene(materials, options.task, options.map),
-  });
-}
+export const mount = mounting(RailScene);

@@ -1,6 +1,7 @@
+import type { GeoJSON } from "geojson";
 import { render } from "preact";
 import { nth } from "../plane/math";
-import type { Choice, Replay, Shot } from "../types";
+import type { Choice, Replay, ReplayOptions, Shot } from "../types";
 import { Camera } from "./camera";
 import type { Materials } from "./materials";
 import { Overlay, placeLabels } from "./overlay";
@@ -14,8 +15,14 @@ interface Setup<V> {
   build(materials: Materials): Scene<V>;
 }
 
+/** The `mount` of a world with this scene. */
+export function mounting<T, V>(World: new (materials: Materials, task: T, map?: GeoJSON | null) => Scene<V>) {
+  return (element: HTMLElement, { task, map, ...setup }: ReplayOptions<T, V>) =>
+    play(element, { ...setup, build: (materials) => new World(materials, task, map) });
+}
+
 /** Shows a world's scene in an element, or says why it cannot. */
-export function play<V>(element: HTMLElement, setup: Setup<V>): Replay<V> {
+function play<V>(element: HTMLElement, setup: Setup<V>): Replay<V> {
   const frame = Object.assign(element.appendChild(document.createElement("div")), { className: "replay" });
   const canvas = document.createElement("canvas");
   const context = canvas.getContext("webgl2", { antialias: true, alpha: false });
