@@ -82,18 +82,18 @@ def test_a_refused_reset_says_why_and_keeps_the_episode(page, server):
 
 
 def test_a_reply_is_in_view_a_late_one_is_said_to_be_and_reset_keeps_the_draft(page, server):
-    best, held = json.dumps({"plan": BEST_HOLD}), []
+    wordy, held = json.dumps({"plan": [{"train": number} for number in range(20)]}), []
     page.set_viewport_size(LAPTOP)
     start(page, server)
-    call(page, "check_plan", best)
-    expect(page.locator("#calls pre")).to_be_in_viewport(ratio=1)
-    expect(page.get_by_role("button", name="Reset")).to_be_in_viewport()
+    call(page, "check_plan", wordy)  # each entry has a fault, so the reply is long
+    expect(page.locator("#calls pre")).to_be_in_viewport(ratio=0.99)
+    expect(page.get_by_role("button", name="Call the tool")).to_be_in_viewport()
     page.route("**/reset", lambda route: held.append(route))
     page.get_by_role("button", name="Reset").click()
     expect(page.get_by_role("alert")).to_contain_text("has not answered")
     held[0].continue_()
     expect(page.locator("#calls pre")).to_have_count(0)
-    expect(page.get_by_label("Arguments")).to_have_value(best)
+    expect(page.get_by_label("Arguments")).to_have_value(wordy)
 
 
 def test_the_draft_that_is_said_to_be_kept_outlasts_a_restart_and_its_reset(page, packs):

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { pickable } from "../../chart/drag";
 import { enterHandles } from "../../chart/Handle";
 import type { Stage } from "../../chart/stage";
-import { classes } from "../../format";
+import { clamp, classes } from "../../format";
 import type { Network, Run, Step } from "./network";
 
 // A move over more rows than this is to another line. Drawn in full, those would hide the rest.
@@ -54,6 +54,7 @@ export function TrainLine({ run, rows, sheet, stage, lit, nameAt, children }: Pr
     }
   }
   const first = entryOf(run);
+  const rise = clamp((y(1) - y(0)) / 2 + 1, 5, 11); // clear of a red box on its row
   const picking = pickable(stage, train.name);
   // On a crowded chart most pans begin on some train, which gives it the focus but must not pick it.
   const onFocus = ({ target }: FocusEvent) =>
@@ -68,7 +69,7 @@ export function TrainLine({ run, rows, sheet, stage, lit, nameAt, children }: Pr
       <path class="reach" d={paths.route + paths.outside} />
       {Object.entries(paths).map(([kind, d]) => d && <path key={kind} class={kind} d={d} />)}
       {first && (nameAt !== undefined || lit) && (
-        <text class="number" x={nameAt ?? x(first.start) + 1} y={y(first.row) - 5}>
+        <text class="number" x={nameAt ?? x(first.start) + 1} y={y(first.row) - rise}>
           {train.name}
         </text>
       )}
