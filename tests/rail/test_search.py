@@ -14,10 +14,11 @@ from replan.core.solving import Limits
 from replan.worlds.rail import WORLD
 from replan.worlds.rail.model.task import RailTask
 from replan.worlds.rail.plans.shortcuts import least, most, settled
-from replan.worlds.rail.search.bounds import bounds
+from replan.worlds.rail.search.bounds import bounds, others_pay
+from replan.worlds.rail.search.planner import Planner
 from replan.worlds.rail.search.sweep import Sweep
 from replan.worlds.rail.search.tree import Tree, fits
-from replan.worlds.rail.search.visits import NEVER
+from replan.worlds.rail.search.visits import NEVER, Ban, Visits
 from replan.worlds.rail.solve import proof
 from tests.rail.lines import closure, run, task
 from tests.rail.random_tasks import crowded_task
@@ -61,6 +62,47 @@ def test_the_tree_and_cp_sat_alone_agree_on_crowded_lines(seeds, monkeypatch):
     assert proofs["above the floor"] > len(seeds) / 4
 
 
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 100), marks=pytest.mark.slow)])
+def test_an_amended_way_costs_what_one_planned_afresh_does(seeds):
+    dearer = 0
+    for seed in seeds:
+        public, rng = crowded(seed), random.Random(seed)
+        for duty, day in zip(public.layout.duties, Tree(public).root.days, strict=True):
+            visits, bans = Visits(public, duty), []
+            while day.cost < NEVER and day.uses and len(bans) < 8:
+                use, before = rng.choice(rng.choice(list(day.uses.values()))), day
+                ban = Ban(use.place, begins_by=use.begins + rng.randrange(9), ends_from=use.ends)
+                bans.append(ban.deadline() if rng.random() < 0.2 else ban)
+                day = day.under(bans[-1])
+                afresh = Planner(public, duty, bans, Planner(public, duty)).way(visits.first, visits.since)
+                assert day.cost == afresh.cost, seed
+                assert day.cost == NEVER or not any(map(day.breaks, bans)), seed
+                dearer += before.cost < day.cost < NEVER
+    assert dearer > 3 * len(seeds)
+
+
+@pytest.mark.parametrize("every", [50, pytest.param(9, marks=pytest.mark.slow)])
+def test_the_others_pay_no_more_than_they_do_in_the_optimum(pack, every):
+    for task_id in pack.ids("eval")[::every]:
+        public, tree = pack[task_id].public, Tree(pack[task_id].public)
+        excess = {unit.id: -day.cost for unit, day in zip(public.units, tree.root.days, strict=True)}
+        for item in WORLD.simulate(public, pack[task_id].reference.optimal_plan).items:
+            excess[public.layout.paths[item.subject].run.unit] += item.amount
+        *_, paid = islice(others_pay(tree), 20)
+        assert all(it <= sum(excess.values()) - own for it, own in zip(paid, excess.values(), strict=True))
+        assert max(paid) > 0
+
+
+@pytest.mark.parametrize("tree_steps", [1, 500])
+def test_a_proof_may_stop_above_the_most_and_never_at_it(pack, monkeypatch, tree_steps):
+    monkeypatch.setattr(proof, "_MOST_STEPS", tree_steps)
+    small = pack[pack.ids("eval")[4]]
+    floor, optimum = small.costs.floor_cost, small.costs.optimal_cost
+    assert proof.solve(small.public, Limits(600, most=optimum)).bound == optimum
+    assert proof.solve(small.public, Limits(600, most=optimum - 1)).bound == optimum
+    assert floor < proof.solve(small.public, Limits(600, most=floor)).bound < optimum
+
+
 @pytest.mark.parametrize("every", [25, pytest.param(5, marks=pytest.mark.slow)])
 def test_the_search_is_legal_and_nearly_optimal(pack, every):
     tasks = [pack[task_id] for task_id in pack.ids("eval")[::every]]
@@ -93,7 +135,7 @@ def test_cp_sat_goes_on_from_no_plan_a_dearer_one_or_the_optimum(pack, monkeypat
     small, handed, by_model = pack[pack.ids("eval")[4]], [], proof._by_model
     monkeypatch.setattr(proof, "_SWEEP_STEPS", sweep_steps)
     monkeypatch.setattr(proof, "_MOST_STEPS", 1)
-    monkeypatch.setattr(proof, "_by_model", lambda *given: handed.append(given[-1]) or by_model(*given))
+    monkeypatch.setattr(proof, "_by_model", lambda *given: handed.append(given[4]) or by_model(*given))
     best, optimum = replan.solve(small, seconds=600), small.reference.optimal_cost
     assert (best.cost, best.bound, best.floor) == (optimum, optimum, small.reference.floor_cost)
     assert [(it.orders is not None, it.cost == optimum) for it in handed] == [(sweep_steps > 0, optimal)]

@@ -67,7 +67,7 @@ class Generator(ABC, Generic[T]):
         return
 
     def most_cost(self, tier: str, draft: T) -> float:
-        """`screen` drops a draft whose optimum is above this, so its proof may stop there."""
+        """A draft whose optimum is above this is dropped, so its proof may stop there."""
         return math.inf
 
     def screen_live(self, tier: str, task: Task) -> None:

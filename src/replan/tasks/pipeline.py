@@ -62,7 +62,7 @@ def proven(
         raise DroppedError("too few or too many stages")
     best = solve_within(Task(world, first, None, later).whole, limits)
     if best.bound > limits.most:
-        raise DroppedError("a rule of thumb settles it")
+        raise DroppedError("its optimum is above the most that the generator keeps")
     if best.plan is None or not best.proven:
         raise DroppedError("no legal plan" if best.infeasible else UNPROVEN)
     return Task(world, first, reference_of(best), later)

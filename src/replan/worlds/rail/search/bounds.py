@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
-from itertools import count, islice
+from itertools import count, islice, zip_longest
 from operator import itemgetter
 
 from replan.worlds.rail.search.board import Clash
 from replan.worlds.rail.search.tree import Branch, Node, Tree, children
+from replan.worlds.rail.search.visits import NEVER
 
 _MOST_CLASHES = 30  # that are tried at a node
 _MOST_BOUNDING = 14  # the hardest of them, which make its bound: that work is exponential in their number
@@ -25,6 +26,13 @@ def bounds(tree: Tree) -> Iterator[int]:
             if least < tree.cost:
                 heappush(heap, (max(bound, least), next(newest_first), child))
     yield tree.cost
+
+
+def others_pay(tree: Tree) -> Iterator[list[int]]:
+    """For each set, the least that the other sets cost each other. Each step raises these bounds."""
+    trees = [tree.without(number) for number in range(len(tree.root.days))]
+    for least in zip_longest(*map(bounds, trees), fillvalue=NEVER):
+        yield [min(bound, others.cost) - tree.root.cost for bound, others in zip(least, trees, strict=True)]
 
 
 def _split(tree: Tree, node: Node) -> Iterator[tuple[Node, int]]:

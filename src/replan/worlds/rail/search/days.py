@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from replan.worlds.rail.model.motion import Course
 from replan.worlds.rail.model.plan import order_for
@@ -10,7 +10,7 @@ from replan.worlds.rail.model.task import RailTask
 from replan.worlds.rail.model.verdict import Order
 from replan.worlds.rail.search.board import Board, Use
 from replan.worlds.rail.search.planner import Planner, Way
-from replan.worlds.rail.search.visits import Ban, Visits
+from replan.worlds.rail.search.visits import NONE, Ban, Visit, Visits
 
 _REMEMBERED = 2000  # days of each set
 
@@ -20,12 +20,19 @@ class TrainSet:
 
     def __init__(self, task: RailTask, number: int, board: Board) -> None:
         self.number, self.duty, self.board = number, task.layout.duties[number], board
-        self._task, self._visits, self._unbanned = task, Visits(task, self.duty), Planner(task, self.duty)
-        self.day = lru_cache(_REMEMBERED)(self._day)
+        self._task, self._unbanned = task, Planner(task, self.duty)
+        visits = Visits(task, self.duty)
+        self.free = Day(self, frozenset(), self._unbanned.way(visits.first, visits.since))
+        self._days: dict[frozenset[Ban], Day] = {}
 
-    def _day(self, bans: frozenset[Ban]) -> "Day":
-        planner = Planner(self._task, self.duty, bans, self._unbanned)
-        return Day(self, bans, planner.way(self._visits.first, self._visits.since))
+    def day(self, bans: frozenset[Ban], old: Way, step: int) -> "Day":
+        """`old` is the way under all the bans but one, which is at this step."""
+        if (day := self._days.get(bans)) is None:
+            if len(self._days) >= _REMEMBERED:
+                self._days.clear()
+            planner = Planner(self._task, self.duty, bans, self._unbanned)
+            day = self._days[bans] = Day(self, bans, planner.amended(old, step))
+        return day
 
 
 class Day:
@@ -37,7 +44,11 @@ class Day:
 
     def under(self, ban: Ban) -> "Day":
         """The same set's day with one more ban. It costs NEVER if no way is left."""
-        return self._set.day(self._bans | {ban})
+        return self._set.day(self._bans | {ban}, self._way, ban.place.step)
+
+    def absent(self) -> "Day":
+        """A day of the same cost that takes nothing of the line."""
+        return Day(self._set, self._bans, Way(Visit(step=NONE, onward=[]), 0, self.cost))
 
     def breaks(self, ban: Ban) -> bool:
         way, place = self._way, ban.place

@@ -5,8 +5,6 @@ how much later is worth a retry, and the minutes between are skipped.
 """
 
 from collections.abc import Callable, Collection, Iterable
-from functools import cache
-from operator import attrgetter
 
 from msgspec import Struct
 
@@ -25,6 +23,7 @@ class Way(Struct, frozen=True, gc=False):
     retry: int = NEVER
     leaves: int = 0
     then: "Way | None" = None
+    spare: int = 0  # any other choice at this visit costs at least so much more
 
 
 class Planner:
@@ -34,9 +33,7 @@ class Planner:
         self, task: RailTask, duty: Duty, bans: Collection[Ban] = (), unbanned: "Planner | None" = None
     ) -> None:
         self._duty, self._start, self._max_delay = duty, task.start, task.rules.max_delay
-        self._bounds: Callable[[Visit, int, bool], list[Way]] = (
-            unbanned._bounds if unbanned else cache(self._onward)
-        )
+        self._bound: Callable[[Visit, int], Way] = unbanned.way if unbanned else self.way
         self._last_banned = max((ban.place.step for ban in bans), default=-EVER)
         self._needed = {ban.place.step for ban in bans if ban.needed}
         self._bans: dict[Place | None, tuple[Ban, ...]] = {}
@@ -50,10 +47,24 @@ class Planner:
             way = self._ways[key] = self._stand(visit, arrives)
         return way
 
-    def _onward(self, visit: Visit, passes: int, detours: bool) -> list[Way]:
-        """The ways from the next point, for a train that would pass it then. The cheapest is first."""
-        ways = [self.way(it, passes + it.loss) for it in visit.onward if it.detour == detours]
-        return sorted(ways, key=attrgetter("cost"))
+    def amended(self, old: Way, step: int) -> Way:
+        """What becomes of a way that was the cheapest until a ban came at this step.
+
+        Beyond the ban it still is. Before it, a choice is made again only if another may now be better.
+        """
+        if old.then and old.then.visit.step <= step:
+            then = self.amended(old.then, step)
+            more = then.cost - old.then.cost
+            if then.cost < NEVER and more <= old.spare and then.retry >= NEVER:
+                self._ways[old.visit, old.arrives] = Way(
+                    old.visit, old.arrives, old.cost + more, old.retry, old.leaves, then, old.spare - more
+                )
+        else:
+            beyond = old.then
+            while beyond and beyond.visit.step <= self._last_banned:
+                self._ways[beyond.visit, beyond.arrives] = beyond
+                beyond = beyond.then
+        return self.way(old.visit, old.arrives)
 
     def _stand(self, visit: Visit, arrives: int) -> Way:
         """Choose the minute to leave."""
@@ -69,42 +80,58 @@ class Planner:
             return Way(visit, arrives, retry=lifted)
         if visit.soonest == EVER:
             return Way(visit, arrives, handed_on(self._duty, arrives + visit.dwell), leaves=EVER)
-        best, retry = self._go(visit, leaves, NEVER)
+        best, second, retry = self._go(visit, leaves, NEVER, NEVER)
         chosen = leaves
         while retry < NEVER and visit.waits:
             leaves += retry
             if leaves > latest:
                 retry = lifted
                 break
-            better, retry = self._go(visit, leaves, best.cost if best else NEVER)
+            better, second, retry = self._go(visit, leaves, best.cost if best else NEVER, second)
             if better:
                 best, chosen = better, leaves
-        return Way(visit, arrives, best.cost + visit.price + late if best else NEVER, retry, chosen, best)
+        if best is None:
+            return Way(visit, arrives, retry=retry)
+        return Way(visit, arrives, best.cost + visit.price + late, retry, chosen, best, second - best.cost)
 
-    def _go(self, visit: Visit, leaves: int, cost: int) -> tuple[Way | None, int]:
-        """Choose the next visit. Returns its way if that beats `cost`, and the minutes until a retry."""
+    def _go(self, visit: Visit, leaves: int, cost: int, second: int) -> tuple[Way | None, int, int]:
+        """Choose the next visit, where the two best choices so far cost `cost` and at least `second`.
+
+        Returns its way if that beats `cost`, the new `second`, and the minutes until a retry.
+        """
         extra, change = _slowed(visit, leaves) if visit.slow else (0, NEVER)
         passes = leaves + visit.running + extra
         if passes < visit.not_before:
             passes = visit.not_before
         best, retry, bans = None, NEVER, visit.bans + self._bans.get(visit.track, ())
-        for detours in (False, True):
-            for way in self._bounds(visit, passes, detours):
-                if bans and (barred := _barred(bans, leaves, way.arrives)):
-                    retry = min(retry, barred)
-                    continue
-                if way.cost < cost and way.visit.step <= self._last_banned:
-                    way = self.way(way.visit, way.arrives)
-                if way.cost < cost:
-                    best, cost = way, way.cost
+        for onward in visit.onward:
+            arrives, least = passes + onward.loss, onward.price
+            if onward.detour and retry >= NEVER:
+                break  # a detour only makes it later, and later is no better
+            if bans and (barred := _barred(bans, leaves, arrives)):
+                retry = min(retry, barred)
+                continue
+            if least < cost:
+                way = self._beating(onward, arrives, cost)
+                least = way.cost
                 if way.retry < retry:
                     retry = way.retry
-            if retry >= NEVER:
-                break  # a detour only makes it later, and later is no better
+                if way.cost < cost:
+                    best, cost, least = way, way.cost, cost
+            if least < second:
+                second = least
         # A change of speed can bring the retry forward, or let a train that leaves later arrive sooner.
         if change < retry and (retry < NEVER or change < extra):
             retry = change
-        return best, retry
+        return best, second, retry
+
+    def _beating(self, visit: Visit, arrives: int, cost: int) -> Way:
+        """The way from a visit, or its bound if that shows that it cannot beat `cost`."""
+        if visit.step > self._last_banned:
+            return self._bound(visit, arrives)
+        if cost < NEVER and (bound := self._bound(visit, arrives)).cost >= cost:
+            return bound
+        return self.way(visit, arrives)
 
 
 def _room(bans: Iterable[Ban], arrives: int) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """The tree that is searched. At its root each set has its cheapest day, and each branch bans something."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -40,10 +41,18 @@ class Tree:
     def __init__(self, task: RailTask) -> None:
         self._task, self._board, self._clashes = task, Board(task), Clashes(task)
         sets = (TrainSet(task, number, self._board) for number in range(len(task.units)))
-        days = tuple(it.day(frozenset()) for it in sets)
+        days = tuple(it.free for it in sets)
         self.root = Node(sum(day.cost for day in days), days, ((),) * len(days))
         self.orders: dict[str, Order] | None = None
         self.cost = NEVER
+        self._whole = True
+
+    def without(self, number: int) -> "Tree":
+        """The tree of the other sets, as if this one were in nobody's way. Its bounds hold for ours."""
+        others, days = copy(self), self.root.days
+        others.root = self.root._replace(days=(*days[:number], days[number].absent(), *days[number + 1 :]))
+        others._whole = False
+        return others
 
     def overfull(self, node: Node) -> int:
         return self._board.overfull(day.bits for day in node.days)
@@ -52,6 +61,9 @@ class Tree:
         """The earliest first. Where the board shows none, the simulator has the last word."""
         if overfull:
             yield from self._board.clashes(overfull)
+            return
+        if not self._whole:
+            self.cost = min(self.cost, node.cost)
             return
         orders = {order.train: order for day in node.days for order in day.orders()}
         verdict = simulate(self._task, orders)

@@ -56,7 +56,7 @@ class Visit:
     """
 
     step: int  # the first that it takes or leaves out
-    onward: list["Visit"]
+    onward: list["Visit"]  # the likeliest first, and detours last
     path: TrainPath | None = None  # of the run that it is part of
     position: int = 0
     skips: range = range(0)  # the steps that it leaves out
@@ -124,7 +124,7 @@ class Visits:
         if i > 0 and path.stops[i]:
             for visit in choices:
                 visit.due = path.arr[i]
-        return [visit for visit in choices if visit.onward]
+        return sorted((visit for visit in choices if visit.onward), key=lambda it: (it.detour, it.price))
 
     def _goings_on(self, run: int, i: int, comes_by: int) -> Iterator[Visit]:
         path, loss = self._duty.paths[run], self._rules.stop_loss

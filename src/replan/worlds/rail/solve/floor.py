@@ -2,7 +2,7 @@
 
 This gives the floor. It also gives every event's *excess* at every minute: how far above its floor the set
 must then be. Other trains only take choices away, so a plan within `cap` of the floor has no event whose
-excess is above `cap`. That is the model's only pruning.
+excess is above `cap`.
 """
 
 import math

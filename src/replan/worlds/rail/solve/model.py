@@ -1,4 +1,4 @@
-"""The plans at most `most` above the floor, with no event whose excess is over `cap`."""
+"""The plans at most `most` above the floor, among them all that are at most `cap` above it."""
 
 from collections.abc import Sequence
 
@@ -16,13 +16,24 @@ from replan.worlds.rail.solve.terms import Model, fixed
 
 
 class RailModel:
-    """It plans the sets in `alone`, around the track that the others have `taken`."""
+    """It plans the sets in `alone`, around the track that the others have `taken`.
+
+    What the `others_pay` at least is taken off each set's cap, and an event with more excess is left out.
+    """
 
     def __init__(
-        self, task: RailTask, alone: Sequence[Alone], taken: Occupations, cap: int, most: int
+        self,
+        task: RailTask,
+        alone: Sequence[Alone],
+        taken: Occupations,
+        others_pay: Sequence[int],
+        cap: int,
+        most: int,
     ) -> None:
         self.model = model = Model()
-        self._duties = [DutyModel(model, task, costs, cap) for costs in alone]
+        self._duties = [
+            DutyModel(model, task, costs, cap - paid) for costs, paid in zip(alone, others_pay, strict=True)
+        ]
         conflicts = Conflicts(model, task)
         for number, others in enumerate(taken.sections):
             uses = [use for duty in self._duties for use in duty.sections[number]]
@@ -30,7 +41,7 @@ class RailModel:
         for number, others in enumerate(taken.points):
             uses = [use for duty in self._duties for use in duty.points[number]]
             conflicts.platforms(number, uses + _fixed_uses(task, others))
-        excess = [model.new_int_var(0, most, "") for _ in alone]
+        excess = [model.new_int_var(0, most - paid, "") for paid in others_pay]
         for duty, costs, above in zip(self._duties, alone, excess, strict=True):
             model.add(above + (costs.floor or 0) == sum(term for run in duty.runs for term in run.costs))
         model.add(sum(excess) <= most)

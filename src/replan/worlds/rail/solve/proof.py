@@ -15,7 +15,7 @@ from replan.worlds.rail.model.simulator import course_of, simulate
 from replan.worlds.rail.model.task import RailTask
 from replan.worlds.rail.model.verdict import Order
 from replan.worlds.rail.plans.greedy import dispatch
-from replan.worlds.rail.search.bounds import bounds
+from replan.worlds.rail.search.bounds import bounds, others_pay
 from replan.worlds.rail.search.sweep import Sweep
 from replan.worlds.rail.search.tree import Tree, fits
 from replan.worlds.rail.search.visits import NEVER
@@ -36,7 +36,9 @@ _PARAMETERS = UNPREPARED | {
 _PACE = 6  # seconds that these models take for each of CP-SAT's deterministic seconds
 _FIRST_CAP = 30
 _SWEEP_STEPS = 300
-_FEWEST_STEPS, _MOST_STEPS = 200, 6000  # for the tree's bound
+_FEWEST_STEPS, _MOST_STEPS = 150, 500  # for the tree's bound
+_MOST_PAYING_STEPS = 6000
+_NEARLY = 1.1  # a cap this near the last one is not worth a search of its own
 _SWEEP_SECONDS, _BOUND_SECONDS = 0.0005, 0.002  # that a step counts as
 
 
@@ -52,10 +54,12 @@ class _Found(NamedTuple):
 def solve(task: RailTask, limits: Limits) -> Solution:
     """The cheapest legal plan that keeps to the frozen past. On a time-out with none, greedy's."""
     search = Search(limits, _PACE)
-    found = _by_tree(task, search) if fits(task) else None
+    tree = Tree(task) if fits(task) else None
+    found = _by_tree(tree, search) if tree else None
     if found is None or found.bound < found.cost:
         alone = [Alone(task, duty) for duty in task.layout.duties]
-        found = _by_model(task, alone, occupancy(task, [], []), search, found)
+        payments = others_pay(tree) if tree else ()
+        found = _by_model(task, alone, occupancy(task, [], []), search, found, payments)
     if found.bound >= NEVER:
         return Solution(None, None, found.floor, found.floor, infeasible=True)
     orders = tidy(task, dispatch(task) if found.orders is None else found.orders)
@@ -91,25 +95,26 @@ def solve_around(task: RailTask, plan: Plan, free: Collection[str], limits: Limi
     return Solution(write_plan(orders.values()), cost, settled + found.bound, floor=0)
 
 
-def _by_tree(task: RailTask, search: Search) -> _Found:
+def _by_tree(tree: Tree, search: Search) -> _Found:
     """Sweep for a first plan, and raise the bound. If that is slow to meet it, sweep for a better plan."""
-    tree = Tree(task)
     floor = bound = sum(day.cost for day in tree.root.days if day.cost < NEVER)
     sweep = Sweep(tree).steps()
     for _ in _within(search, islice(sweep, _SWEEP_STEPS), _SWEEP_SECONDS):
         if tree.orders is not None:
             break
     for steps, bound in enumerate(_within(search, bounds(tree), _BOUND_SECONDS)):
-        if steps >= _worth(0 if tree.orders is None else bound - floor):
+        if bound > search.limits.most:
+            return _Found(floor, bound, tree.cost, tree.orders)
+        if steps >= min(max(_FEWEST_STEPS, _worth(bound - floor)), _MOST_STEPS):
             break
     if bound < tree.cost:
         list(_within(search, islice(sweep, _SWEEP_STEPS), _SWEEP_SECONDS))
     return _Found(floor, bound, tree.cost, tree.orders)
 
 
-def _worth(excess: int) -> int:
-    """The steps to give the tree. CP-SAT is quicker on what is left by then, unless its cap must be wide."""
-    return min(max(_FEWEST_STEPS, (excess // 15) ** 3), _MOST_STEPS)
+def _worth(cap: int) -> int:
+    """The tree's steps that take about as long as CP-SAT does under this cap."""
+    return cap**2 // 110
 
 
 def _within(search: Search, steps: Iterable[X], seconds: float) -> Iterator[X]:
@@ -122,30 +127,49 @@ def _within(search: Search, steps: Iterable[X], seconds: float) -> Iterator[X]:
 
 
 def _by_model(
-    task: RailTask, alone: Sequence[Alone], taken: Occupations, search: Search, known: _Found | None = None
+    task: RailTask,
+    alone: Sequence[Alone],
+    taken: Occupations,
+    search: Search,
+    known: _Found | None = None,
+    payments: Iterable[Sequence[int]] = (),
 ) -> _Found:
-    """Look for a plan within a cap above the floor, and raise the cap until it reaches the known plan."""
+    """Look for a plan within a cap above the floor, and raise the cap until it reaches the known plan.
+
+    What the others must pay narrows a set's own cap, so `payments` get as much time as CP-SAT does.
+    """
     floor = sum(costs.floor or 0 for costs in alone)
     if any(costs.floor is None for costs in alone):
         return _Found(floor, NEVER)
     found = known or _Found(floor, floor)
-    cap = max(_FIRST_CAP, int(1.25 * (found.bound - floor)))
-    while search.left > 0 and found.bound < found.cost:
-        most = found.cost - 1 - floor
+    most = int(min(found.cost - 1, search.limits.most)) - floor
+    cap = min(most, max(_FIRST_CAP, int(1.25 * (found.bound - floor))))
+    paid: Sequence[int] = [0] * len(alone)
+    sets, steps = max(1, len(alone)), _worth(cap)
+    while search.left > 0 and found.bound - floor <= most:
+        *_, paid = (
+            paid,
+            *_within(search, islice(payments, min(steps, _MOST_PAYING_STEPS) // sets), _BOUND_SECONDS * sets),
+        )
+        dearest = max(paid, default=0)
+        if dearest > most:
+            return found._replace(bound=floor + dearest)
+        cap = most if most <= _NEARLY * cap else max(cap, dearest)
         # Once the cap prunes no event, the total is freed too: only such a search proves that no plan exists.
-        total = most if cap >= sum(costs.most_excess for costs in alone) else min(cap, most)
-        model = RailModel(task, alone, taken, min(cap, most), total)
+        total = most if cap - dearest >= sum(costs.most_excess for costs in alone) else cap
+        model = RailModel(task, alone, taken, paid, cap, total)
         outcome = search.run(model.model, **_PARAMETERS)
         if outcome.found:
             cost = floor + round(outcome.solver.objective_value)
             return _Found(floor, max(found.bound, floor + outcome.bound), cost, model.orders(outcome.solver))
         if not outcome.finished:
             break
-        found = found._replace(bound=floor + total + 1)
-        cap = _next_cap(cap, outcome.solver.deterministic_time)
+        found, work = found._replace(bound=floor + total + 1), outcome.solver.deterministic_time
+        cap += _widening(cap - min(paid, default=0), work)
+        steps = int(2 * work * _PACE / _BOUND_SECONDS)
     return found
 
 
-def _next_cap(cap: int, work: float) -> int:
+def _widening(cap: int, work: float) -> int:
     """A cap a quarter above the optimum triples the search, so the steps shrink as proofs get harder."""
-    return int(cap * (1.8 if work < 0.001 else 1.35 if work < 0.015 else 1.12)) + 3
+    return int(cap * (0.8 if work < 0.001 else 0.35 if work < 0.015 else 0.15)) + 3

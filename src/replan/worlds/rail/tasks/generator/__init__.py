@@ -1,5 +1,6 @@
 """Rail tasks on invented lines. Ids name what each version drafts and keeps, so that may not change."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import partial
 
@@ -88,6 +89,11 @@ class SecondRailGenerator(RailGenerator):
             holds = [partial(policy, too_dear=partial(misses, task, gap=gap)) for policy in _HOLDS]
             require_misses(task, [*holds, greedy], gap)
         super().screen(tier, task)
+
+    def most_cost(self, tier: str, draft: RailTask) -> float:
+        """The tier's most excess above the floor."""
+        excess = self.tiers[tier].most_excess
+        return math.inf if excess is None else WORLD.floor(draft) + excess
 
     def screen_live(self, tier: str, task: Task) -> None:
         """With two trains some rule is right, so there a coin that is fixed by the id says which is not."""

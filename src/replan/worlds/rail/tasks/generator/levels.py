@@ -16,6 +16,7 @@ class RailTier:
     search_gap: int = 0  # that the local search leaves to the optimum, in percent of the reward's scale
     rule_gap: int = 0  # that every rule of thumb leaves, likewise
     least_excess: int = 0  # the optimum less the floor: what trains cost each other
+    most_excess: int | None = None  # since the few drafts with more take minutes to prove
     section_minutes: tuple[int, int] = (4, 12)
     periods: tuple[int, ...] = (60,)
     services: tuple[str, ...] = ("stopping",)  # each runs both ways once a period
@@ -206,5 +207,9 @@ _LOW = (
         rule_gap=70,
     ),
 )
-SECOND_LEVELS = (*_LOW, *(replace(tier, rule_gap=60) for tier in LEVELS[len(_LOW) :]))
+SECOND_LEVELS = (
+    *_LOW,
+    *(replace(tier, rule_gap=60) for tier in LEVELS[len(_LOW) : -1]),
+    replace(_9, rule_gap=60, most_excess=200),
+)
 SECOND_TIERS = {f"level-{number}": tier for number, tier in enumerate(SECOND_LEVELS)}
