@@ -145,12 +145,9 @@ def _by_model(
     most = int(min(found.cost - 1, search.limits.most)) - floor
     cap = min(most, max(_FIRST_CAP, int(1.25 * (found.bound - floor))))
     paid: Sequence[int] = [0] * len(alone)
-    sets, steps = max(1, len(alone)), _worth(cap)
+    steps = _worth(cap)
     while search.left > 0 and found.bound - floor <= most:
-        *_, paid = (
-            paid,
-            *_within(search, islice(payments, min(steps, _MOST_PAYING_STEPS) // sets), _BOUND_SECONDS * sets),
-        )
+        paid = _raised(paid, payments, min(steps, _MOST_PAYING_STEPS), search)
         dearest = max(paid, default=0)
         if dearest > most:
             return found._replace(bound=floor + dearest)
@@ -168,6 +165,14 @@ def _by_model(
         cap += _widening(cap - min(paid, default=0), work)
         steps = int(2 * work * _PACE / _BOUND_SECONDS)
     return found
+
+
+def _raised(
+    paid: Sequence[int], payments: Iterable[Sequence[int]], steps: int, search: Search
+) -> Sequence[int]:
+    """What the others pay once the sets' trees have shared so many more steps."""
+    sets = max(1, len(paid))
+    return [paid, *_within(search, islice(payments, steps // sets), _BOUND_SECONDS * sets)][-1]
 
 
 def _widening(cap: int, work: float) -> int:
