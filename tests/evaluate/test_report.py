@@ -199,5 +199,6 @@ def test_the_report_has_words_where_the_code_has_names(cli, out):
     replan.run_eval("rail", "empty", limit=6, out=out)
     [report], text = cli("report", out, "--json").json["runs"], cli("report", out).out
     assert {loss["cause"]: loss["words"] for loss in report["losses"]}["single_track"] == "single track"
+    assert {part["value"]: part["words"] for part in report["slices"]}["closed"] == "closure"
     assert ("single track" in text, "closure" in text) == (True, True)
     assert "_" not in text.replace(str(out), "")

@@ -149,8 +149,12 @@ class World(WireNames, ABC, Generic[T, V]):
         return f"`task` has these keys: {', '.join(self.task_json(task))}."
 
     def disruptions(self, task: T) -> Sequence[str]:
-        """The kinds of disruption in the task, each once, in the words that reports show."""
+        """The kinds of disruption in the task, each once, for reports."""
         return ()
+
+    def disruption_words(self, kind: str) -> str:
+        """One of those kinds, for a reader."""
+        return kind
 
     def long_names(self, task: T) -> Mapping[str, str]:
         """The full names behind the codes in a task's notices, for searching."""

@@ -65,7 +65,7 @@ export function Slices({ report: { summary, slices }, open }: { report: RunRepor
             rows={slices
               .filter((slice) => slice.facet === facet)
               .map(({ losses, ...slice }) => [
-                slice.value,
+                slice.words,
                 <Split key="split" earned={slice.mean_reward} losses={losses} />,
                 losses[0] ? open(losses[0].example, losses[0].words) : "–",
                 number(slice.tasks),

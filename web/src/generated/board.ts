@@ -320,6 +320,7 @@ export interface EpisodeKey {
 export interface Slice {
   facet: "disruption" | "level" | "part" | "size" | "tier" | "wording";
   value: string;
+  words: string;
   tasks: number;
   mean_reward: number;
   legal: number;

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from operator import itemgetter
 from statistics import fmean
 from typing import Literal
 
@@ -50,6 +51,7 @@ class Slice(Struct, frozen=True, kw_only=True):
 
     facet: Facet
     value: str
+    words: str  # the value, for a reader
     tasks: int
     mean_reward: float
     legal: float
@@ -182,19 +184,22 @@ def _slices(results: Results, shown: Sequence[Facet]) -> Iterator[Slice]:
         "disruption": lambda task: [(0, kind) for kind in task.disruptions],
         "wording": lambda task: [(0, results.by_task[task.id][0].wording)] * mixed,
     }
+    words = {kind: said for task in tasks for kind, said in task.disruptions.items()}
     for facet in shown:
         members = defaultdict(list)
         for task in tasks:
             for value in facets[facet](task):
                 members[value].append(results.by_task[task.id])
-        yield from (_slice(facet, value[1], members[value]) for value in sorted(members))
+        for (_, name), scores in sorted(members.items(), key=itemgetter(0)):
+            yield _slice(facet, name, words[name] if facet == "disruption" else name, scores)
 
 
-def _slice(facet: Facet, value: str, tasks: Sequence[Sequence[Score]]) -> Slice:
+def _slice(facet: Facet, value: str, words: str, tasks: Sequence[Sequence[Score]]) -> Slice:
     episodes = [score for scores in tasks for score in scores]
     return Slice(
         facet=facet,
         value=value,
+        words=words,
         tasks=len(tasks),
         mean_reward=fmean(fmean(score.reward for score in scores) for scores in tasks),
         legal=fmean(score.legal for score in episodes),

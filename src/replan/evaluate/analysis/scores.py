@@ -26,7 +26,7 @@ class TaskFacts(Struct, frozen=True, kw_only=True):
     level: int | None
     size: int
     group: str
-    disruptions: list[str]
+    disruptions: dict[str, str]  # each kind, and its words
     live: bool
     optimal_cost: int
     bound: int  # below it if the reference is only the best known
@@ -79,7 +79,7 @@ def task_facts(task: Task, known: Yardsticks, reward: Reward, part: str) -> Task
         level=level_of(task.tier),
         size=world.size(whole.public),
         group=f"{world.name} {world.group(whole.public)}",
-        disruptions=list(world.disruptions(whole.public)),
+        disruptions={kind: world.disruption_words(kind) for kind in world.disruptions(whole.public)},
         live=task.live,
         optimal_cost=task.costs.optimal_cost,
         bound=task.costs.least_cost,

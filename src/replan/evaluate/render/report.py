@@ -61,7 +61,7 @@ def _slices(slices: Sequence[Slice]) -> Iterator[Block]:
 
 def _slice(part: Slice) -> list[str]:
     return [
-        part.value,
+        part.words,
         part.losses[0].words if part.losses else "-",
         f"{part.tasks:,}",
         figure(part.mean_reward),

@@ -122,7 +122,10 @@ class RailWorld(World[RailTask, RailVerdict]):
     def disruptions(self, task: RailTask) -> Sequence[str]:
         waiting = [duty for duty in task.layout.duties if not duty.paths[0].moving]
         late = any(duty.ready > max(duty.paths[0].dep[0], task.start) for duty in waiting)
-        return [*dict.fromkeys(_CLOSURE_WORDS[it.kind] for it in task.closures), *["late set"] * late]
+        return [*dict.fromkeys(closure.kind for closure in task.closures), *["late set"] * late]
+
+    def disruption_words(self, kind: str) -> str:
+        return _CLOSURE_WORDS.get(kind, kind)
 
     def long_names(self, task: RailTask) -> Mapping[str, str]:
         return {point.code: point.name for point in task.network.points}
