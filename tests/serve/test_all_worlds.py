@@ -41,7 +41,7 @@ def test_each_world_is_a_whole_server_under_its_name(server, world):
         client.reset(task_id=task.id)
         assert client.step(action("submit_plan", plan=best)).reward == 1
     assert str(httpx.get(url, follow_redirects=True).raise_for_status().url) == f"{url}/web/"
-    assert url in server.log()
+    assert f"{url}/viewer/\n" in server.log()
 
 
 def test_the_root_has_the_status_and_says_where_to_play(server, port):

@@ -7,6 +7,7 @@ from cyclopts import App, Parameter
 
 from replan.cli.common import say, tell
 from replan.core.errors import ReplanError
+from replan.evaluate.analysis.summary import counted
 from replan.serve.fast_start import starting_quickly
 from replan.serve.settings import ALL, VARIABLES, Settings
 from replan.tasks.loading import load_pack
@@ -19,15 +20,16 @@ command = App(name="serve", config=VARIABLES)
 def serve(settings: Settings) -> None:
     """Serve a world, or all, over OpenEnv."""
     worlds = settings.of_each_world()  # a mistake is reported before the slow imports
-    counts = [len(it.served_pack()) for it in worlds]
+    counts = [counted(len(it.served_pack()), f"{it.world} task") for it in worlds]
     style = worlds[0].episode_options().style
 
     def announce(url: str) -> None:
         if settings.world == ALL:
-            tell(f"Serving {len(worlds)} worlds at {url}")
+            tell(f"Serving {counted(len(worlds), 'world')} at {url}")
         for it, count in zip(worlds, counts, strict=True):
             address = f"{url}/{it.world}" if settings.world == ALL else url
-            tell(f"Serving {count} {it.world} tasks in the {style} style at {address}")
+            tell(f"Serving {count} in the {style} style at {address}")
+            tell(f"Play one yourself at {address}/viewer/")
             if it.watch:
                 tell(f"Watch its episodes at {address}/viewer/#/watch")
 
