@@ -62,9 +62,9 @@ def make_run(folder: Path, world: str, tasks: int) -> float:
         for task in [originals[number % PLAYED]]
     )
     pack = pack_of(shipped.world, copies)
-    header = new_header("greedy", "drafter", pack, EpisodeOptions(), EPISODES // tasks, None)
+    header = new_header("greedy", "drafter", [pack], EpisodeOptions(), EPISODES // tasks, None)
     logs, rewards = [played(task, header, choice) for choice, task in enumerate(originals)], []
-    with playing(folder, header, pack, resume=False, named=True):
+    with playing(folder, header, [pack], resume=False, named=True):
         run = RunFolder(folder)
         (folder / "episodes").mkdir()
         for task_id, rollout in run.planned():
