@@ -191,15 +191,15 @@ def _slices(results: Results, shown: Sequence[Facet]) -> Iterator[Slice]:
             for value in facets[facet](task):
                 members[value].append(results.by_task[task.id])
         for (_, name), scores in sorted(members.items(), key=itemgetter(0)):
-            yield _slice(facet, name, words[name] if facet == "disruption" else name, scores)
+            yield _slice(facet, name, scores, words[name] if facet == "disruption" else None)
 
 
-def _slice(facet: Facet, value: str, words: str, tasks: Sequence[Sequence[Score]]) -> Slice:
+def _slice(facet: Facet, value: str, tasks: Sequence[Sequence[Score]], words: str | None = None) -> Slice:
     episodes = [score for scores in tasks for score in scores]
     return Slice(
         facet=facet,
         value=value,
-        words=words,
+        words=words or value,
         tasks=len(tasks),
         mean_reward=fmean(fmean(score.reward for score in scores) for scores in tasks),
         legal=fmean(score.legal for score in episodes),
