@@ -76,15 +76,13 @@ def open_curricula(worlds, config):
 
 
 def chosen_mix(run, packs):
-    """By default the worlds of the task list, or else of the packs, or else both."""
+    """By default the worlds of the task list, or else of the packs, or else rail and the port."""
     if run.mix:
         return {name: float(weight or 1) for name, _, weight in (part.partition("=") for part in run.mix)}
-    worlds = [*packs] or ["rail", "port"]
-    if run.tasks:
-        ids = Path(run.tasks).read_text(encoding="utf-8-sig").split()
-        listed = [w for w in worlds if any(map(replan.load_pack(packs.get(w, w)).offers, ids))]
-        worlds = listed or worlds
-    return dict.fromkeys(worlds, 1)
+    ids = Path(run.tasks).read_text(encoding="utf-8-sig").split() if run.tasks else []
+    sources = packs or {world: world for world in ("rail", "port", "network")}
+    listed = [world for world, source in sources.items() if any(map(replan.load_pack(source).offers, ids))]
+    return dict.fromkeys(listed or packs or ("rail", "port"), 1)
 
 
 def make_trainer(arguments: list[str] | None = None) -> GRPOTrainer:

@@ -154,13 +154,12 @@ def test_grpo_steps_play_episodes_and_change_the_weights(warm_model, tmp_path):
     assert not all(map(torch.equal, before, trainer.model.parameters()))
 
 
-def test_trls_loop_runs_a_program_and_then_submits_its_proposal(warm_model, tmp_path, monkeypatch):
-    (tmp_path / "ids").write_text(IDS[0])
+@pytest.mark.parametrize("world", ["rail", "network"])
+def test_trls_loop_runs_a_program_and_then_submits_its_proposal(warm_model, tmp_path, monkeypatch, world):
+    task = replan.generate(world, 0, 0)
+    (tmp_path / "ids").write_text(task.id)
     flags = f"--tasks {tmp_path}/ids --rows 2 --max_steps 1 --code"
-    trainer, plan = (
-        trainer_for(warm_model, tmp_path, flags),
-        replan.generate("rail", 0, 0).reference.optimal_plan,
-    )
+    trainer, plan = trainer_for(warm_model, tmp_path, flags), task.reference.optimal_plan
     calls = [("run_python", {"code": f"propose({plan!r})"}), ("submit_plan", {"plan": "proposed"})]
     said = [{"type": "function", "function": {"name": name, "arguments": given}} for name, given in calls]
     loop = trainer._tool_call_loop
