@@ -24,7 +24,7 @@ from replan.grading.slips import off_by_one
 from replan.worlds.rail.model.clock import clock
 from replan.worlds.rail.model.simulator import simulate
 
-# One setting, for every reward and both worlds.
+# One setting, for every reward and world.
 STEPS = 600
 GROUP = 8
 RATE = 0.2  # Adam's

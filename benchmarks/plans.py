@@ -16,6 +16,8 @@ def random_plan(task, draw=0):
     dice = seeded(f"{task.id} random {draw}")
     if task.world.name == "port":
         return [_berthing(task.public, ship, dice) for ship in task.public.ships]
+    if task.world.name == "network":
+        return [_hold(train, dice) for train in task.public.fleet if dice.random() < 0.5]
     return [{"train": run.id} | _order(run, dice) for run in task.public.runs if dice.random() < 0.5]
 
 
@@ -26,6 +28,11 @@ def _berthing(task, ship, dice):
         "section": dice.randint(task.first_section, task.last_section),
         "cranes": dice.randint(1, 7),
     }
+
+
+def _hold(train, dice):
+    until = train.operations[0].earliest + dice.randrange(40)
+    return {"train": train.name, "hold": {dice.choice(train.operations).name: until}}
 
 
 def _order(run, dice):

@@ -19,6 +19,7 @@ from replan.grading.rewards import REWARDS
 LAZY = {
     "rail": ("empty", "cancel-all", "shut-line"),
     "port": ("empty", "published", "spread-out", "one-by-one"),
+    "network": ("empty", "one-by-one"),
 }
 SLIPS = {1: "1 slip", 3: "3 slips", 8: "8 slips"}
 DRAWS = 8  # near misses of each kind: one group

@@ -30,7 +30,7 @@ def no_solver(monkeypatch, request):
     return forbid
 
 
-@pytest.mark.parametrize("world", ["rail", "port"])
+@pytest.mark.parametrize("world", ["rail", "port", "network"])
 def test_a_level_is_played_from_its_seeds_and_opens_without_a_solver(cli, world, no_solver):
     flags = ["eval", world, "--model", "greedy", "--level", 1, "--first-seed", 41, "--json"]
     cli(*flags, "--count", 2)

@@ -122,7 +122,7 @@ def paid(played):
     return pytest.approx(float((played.batch["rm_scores"] * played.batch["response_mask"]).sum()))
 
 
-@pytest.fixture(params=["rail", "port"])
+@pytest.fixture(params=["rail", "port", "network"])
 def task(request):
     return replan.generate(request.param, 1, 0)
 

@@ -17,7 +17,7 @@ from tests.publish import dockerfile
 from tests.servers import running
 
 ROOT = Path(__file__).parents[2]
-WORLDS = ("rail", "port")
+WORLDS = ("rail", "port", "network")
 OLD_OPENENV = "0.6.0"
 
 
@@ -144,7 +144,7 @@ def bare(wheel, tmp_path_factory):
     return installed(tmp_path_factory.mktemp("bare"), wheel)
 
 
-def test_an_install_from_git_serves_both_worlds_and_the_viewer(tmp_path):
+def test_an_install_from_git_serves_every_world_and_the_viewer(tmp_path):
     inside = installed(tmp_path, f"replan[serve] @ git+{ROOT.as_uri()}")
     for world in WORLDS:
         with running(*inside, "replan", "serve", world, "--port", 0, "--no-web") as server:
@@ -169,7 +169,7 @@ TRAINER_PROGRAM = """
 import importlib.util, replan, replan.integrations.verl
 from replan.integrations.trl import environment_factory, task_rows
 assert not any(map(importlib.util.find_spec, ["openenv", "mcp", "fastapi", "uvicorn", "pydantic"]))
-for world in ("rail", "port"):
+for world in ("rail", "port", "network"):
     environment = environment_factory(world)()
     environment.reset(**task_rows(f"{world}/level-0", 1)[0])
     environment.submit_plan(environment.episode.task.reference.optimal_plan)
@@ -179,7 +179,7 @@ for world in ("rail", "port"):
 
 def test_with_only_the_solver_it_generates_grades_and_exports(wheel, tmp_path):
     inside = installed(tmp_path, f"{wheel}[solve]")
-    assert run(*inside, "python", "-c", TRAINER_PROGRAM).split() == ["1.0", "1.0"]
+    assert run(*inside, "python", "-c", TRAINER_PROGRAM).split() == ["1.0"] * 3
     run(*inside, "replan", "export", "rail", "--level", 0, "--count", 2, "--prompts", "prompts.jsonl")
     run(*inside, "replan", "export", "port", "--level", 0, "--count", 2, "--sft", "sft.jsonl")
 

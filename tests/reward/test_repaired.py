@@ -16,7 +16,7 @@ _TWO = quay(ship(0), ship(1))
 TWO = replan.Task(_TWO.world, _TWO.public, Reference(optimal_cost=0, optimal_plan=[], floor_cost=0))
 
 
-@pytest.fixture(scope="module", params=["rail", "port"])
+@pytest.fixture(scope="module", params=["rail", "port", "network"])
 def tasks(request):
     pack = replan.load_pack(request.param)
     return [pack[task_id] for task_id in pack.ids("eval")[::25]]

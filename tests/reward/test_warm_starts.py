@@ -8,7 +8,6 @@ import pytest
 
 import replan
 
-WORLDS = pytest.mark.parametrize("world", ["rail", "port"])
 STYLES = pytest.mark.parametrize("style", ["tools", "arena"])
 
 
@@ -88,7 +87,7 @@ def assert_follows(planted, good, why):
             assert sum(map(int, re.findall(r"[+-]?\d+", terms.replace(" ", "")))) == int(total)
 
 
-@WORLDS
+@pytest.mark.parametrize("world", ["rail", "port"])
 @pytest.mark.parametrize("flags", [(), ("--repairs",), ("--turns",)])
 def test_a_live_task_is_played_through_every_stage(cli, world, flags):
     cli("export", world, "--sft", "out.jsonl", "--level", 0, "--count", 1, "--live", *flags)
