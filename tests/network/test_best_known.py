@@ -85,6 +85,8 @@ def test_a_run_its_board_and_its_report_name_the_record(cli):  # noqa: F811
         said = " ".join(ran.out.split())
         assert "best known plan, not a proven optimum" in said, ran
         assert "Records: line costs 30, against 60." in said
+        assert said.count("Optimal") == said.count("Optimal or best known") > 0
+        assert said.count("pass@k optimal") == said.count("pass@k optimal or best known")
     [row] = replan.load_run("run").rows()
     assert (row["reward"], row["reference"], row["bound"], row["record"]) == (1, "best known", 0, True)
 

@@ -192,8 +192,8 @@ def _replanner(tasks: Sequence[TaskFacts]) -> float | None:
 def _references(best_known: int, records: Mapping[str, int], tasks: Mapping[str, TaskFacts]) -> str:
     beaten = [f"{it} costs {cost}, against {tasks[it].optimal_cost}" for it, cost in records.items()]
     return (
-        f"The reference of {counted(best_known, 'task')} is the best known plan, not a proven optimum: "
-        f'"optimal" there means as cheap as that. Records: {"; ".join(beaten) or "none"}.'
+        f"The reference of {counted(best_known, 'task')} is the best known plan, not a proven optimum. "
+        f"Records: {'; '.join(beaten) or 'none'}."
     )
 
 

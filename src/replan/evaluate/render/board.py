@@ -17,6 +17,10 @@ _MOST_FAILURES = 10
 _MOST_CALIBRATED = 200
 
 
+def optimal_head(*summaries: Summary) -> str:
+    return "Optimal or best known" if any(it.best_known for it in summaries) else "Optimal"
+
+
 def headline_blocks(summary: Summary) -> Iterator[Block]:
     yield (
         f"{summary.name} on {summary.suite or summary.world}, {summary.reward} reward. "
@@ -26,7 +30,8 @@ def headline_blocks(summary: Summary) -> Iterator[Block]:
     if summary.suite:
         yield from _parts(summary)
     else:
-        yield Figures(_heads(summary.by_tier, live), [_figures(summary, summary.by_tier, live)], words=0)
+        heads = _heads(summary.by_tier, live, optimal_head(summary))
+        yield Figures(heads, [_figures(summary, summary.by_tier, live)], words=0)
         yield from [_REPLANNER] * live
     if budgets := summary.by_budget:
         heads = ["Code seconds", *(f"{it.seconds:g}" for it in budgets)]
@@ -58,7 +63,8 @@ def board_blocks(board: Board) -> Iterator[Block]:
         live = any(row.summary.replanner_reward is not None for row in league.rows)
         yield _title(league)
         rows = [[str(r.rank or "-"), _name(r), *_figures(r.summary, tiers, live)] for r in league.rows]
-        yield Figures(["#", "Run", *_heads(tiers, live)], rows, words=2)
+        optimal = optimal_head(*(row.summary for row in league.rows))
+        yield Figures(["#", "Run", *_heads(tiers, live, optimal)], rows, words=2)
         yield from [_REPLANNER] * live
         yield from (note for row in league.rows for note in _notes(row))
         yield from league.differences
@@ -138,7 +144,7 @@ def _parts(summary: Summary) -> Iterator[Block]:
         "Reward",
         "95% interval",
         "Legal",
-        "Optimal",
+        optimal_head(summary),
         "Tokens in",
         "Tokens out",
     ]
@@ -164,8 +170,8 @@ def _name(row: BoardRow) -> str:
     return row.name + " (mixed)" * row.summary.mixed + " (incomplete)" * (not row.summary.complete)
 
 
-def _heads(tiers: Iterable[str], live: bool) -> list[str]:
-    shares = ["Legal", "Optimal", "Unsubmitted"]
+def _heads(tiers: Iterable[str], live: bool, optimal: str) -> list[str]:
+    shares = ["Legal", optimal, "Unsubmitted"]
     return ["Reward", "95% interval", *["Replanner"] * live, *tiers, *shares, "Tokens in", "Tokens out"]
 
 

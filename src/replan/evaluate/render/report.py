@@ -10,7 +10,7 @@ from replan.evaluate.analysis.passes import Tries
 from replan.evaluate.analysis.report import Changes, Loss, Reports, RunReport, Slice, WordingRow
 from replan.evaluate.analysis.summary import counted
 from replan.evaluate.render.blocks import Block, Figures, between, figure
-from replan.evaluate.render.board import comparison_figures, headline_blocks, pair_figures
+from replan.evaluate.render.board import comparison_figures, headline_blocks, optimal_head, pair_figures
 
 KINDS: dict[LossKind, str] = {
     "unsubmitted": "Never submitted",
@@ -24,12 +24,14 @@ def report_blocks(report: Reports, runs: Sequence[GradedRun]) -> Iterator[Block]
     for run, about in zip(runs, report.runs, strict=True):
         yield from brief_blocks(about, run)
         if about.summary.episodes:
-            yield from _slices(about.slices)
+            optimal = optimal_head(about.summary)
+            yield from _slices(about.slices, optimal)
             yield from _checks(about.checks, run)
             yield from _tokens(about.tokens) if about.tokens else ()
-            yield from _tries(about.tries)
+            yield from _tries(about.tries, optimal)
         yield ""
-    yield from _wordings(report.wordings) if report.wordings else ()
+    if report.wordings:
+        yield from _wordings(report.wordings, optimal_head(*(it.summary for it in report.runs)))
     if report.changes:
         yield from _changes(report.changes)
     if report.not_compared:
@@ -52,10 +54,10 @@ def _loss(loss: Loss, run: GradedRun) -> list[str]:
     return [KINDS[loss.kind], loss.words, example, *amounts]
 
 
-def _slices(slices: Sequence[Slice]) -> Iterator[Block]:
+def _slices(slices: Sequence[Slice], optimal: str) -> Iterator[Block]:
     for facet, members in groupby(slices, lambda part: part.facet):
         yield f"By {facet}, with the reward lost to each kind:"
-        heads = [facet.capitalize(), "Largest cause", "Tasks", "Reward", "Legal", "Optimal", *KINDS.values()]
+        heads = [facet.capitalize(), "Largest cause", "Tasks", "Reward", "Legal", optimal, *KINDS.values()]
         yield Figures(heads, [_slice(part) for part in members], words=2)
 
 
@@ -98,10 +100,9 @@ def _tokens(use: TokenUse) -> Iterator[Block]:
     yield Figures(["Tokens out", "Episodes", "Reward"], rows)
 
 
-def _tries(tries: Sequence[Tries]) -> Iterator[Block]:
-    heads = [
-        head for name in ("pass@k legal", "pass@k optimal", "Best of k") for head in (name, "95% interval")
-    ]
+def _tries(tries: Sequence[Tries], optimal: str) -> Iterator[Block]:
+    names = ("pass@k legal", f"pass@k {optimal.lower()}", "Best of k")
+    heads = [head for name in names for head in (name, "95% interval")]
     rows = [
         [
             str(row.k),
@@ -112,7 +113,7 @@ def _tries(tries: Sequence[Tries]) -> Iterator[Block]:
     yield Figures(["k", *heads], rows, words=0)
 
 
-def _wordings(wordings: Sequence[WordingRow]) -> Iterator[Block]:
+def _wordings(wordings: Sequence[WordingRow], optimal: str) -> Iterator[Block]:
     yield "Wordings side by side:"
     rows = [
         [
@@ -126,7 +127,7 @@ def _wordings(wordings: Sequence[WordingRow]) -> Iterator[Block]:
         ]
         for it in wordings
     ]
-    yield Figures(["Run", "Wording", "Tasks", "Reward", "95% interval", "Legal", "Optimal"], rows, words=2)
+    yield Figures(["Run", "Wording", "Tasks", "Reward", "95% interval", "Legal", optimal], rows, words=2)
 
 
 def _changes(changes: Changes) -> Iterator[Block]:
