@@ -109,7 +109,8 @@ def test_a_result_of_the_whole_suite_also_meets_those_of_the_quick_one(greedy):
 
 def test_the_shipped_results_are_of_todays_suite():
     results = shipped_results()
-    assert {"empty", "greedy", "search"} <= {it.name for it in results}
+    for code in (False, True):
+        assert {"empty", "greedy", "search"} <= {it.name for it in results if it.options.code == code}
     for it in results:
         code = it.options.code
         today = versions(suite_packs(code=code), code=code)
@@ -120,7 +121,9 @@ def test_the_shipped_results_are_of_todays_suite():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "result", [it for it in shipped_results() if it.kind == "built-in policy"], ids=lambda it: it.name
+    "result",
+    [it for it in shipped_results() if it.kind == "built-in policy"],
+    ids=lambda it: it.name + "-code" * it.options.code,
 )
 def test_a_policy_still_earns_its_shipped_result(result):
     """If not, run tools/results.py. A reward between 0 and 1 is the likeliest to move with the policy."""
