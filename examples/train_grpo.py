@@ -79,10 +79,14 @@ def chosen_mix(run, packs):
     """By default the worlds of the task list, or else of the packs, or else rail and the port."""
     if run.mix:
         return {name: float(weight or 1) for name, _, weight in (part.partition("=") for part in run.mix)}
-    ids = Path(run.tasks).read_text(encoding="utf-8-sig").split() if run.tasks else []
-    sources = packs or {world: world for world in ("rail", "port", "network")}
-    listed = [world for world, source in sources.items() if any(map(replan.load_pack(source).offers, ids))]
+    listed = listed_worlds(run.tasks, packs) if run.tasks else []
     return dict.fromkeys(listed or packs or ("rail", "port"), 1)
+
+
+def listed_worlds(path, packs):
+    ids = Path(path).read_text(encoding="utf-8-sig").split()
+    sources = packs or {world: world for world in ("rail", "port", "network")}
+    return [world for world, source in sources.items() if any(map(replan.load_pack(source).offers, ids))]
 
 
 def make_trainer(arguments: list[str] | None = None) -> GRPOTrainer:
